@@ -1,0 +1,1 @@
+"""Alert rules, the alert life cycle, routing and delivery."""

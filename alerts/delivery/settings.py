@@ -1,0 +1,7 @@
+"""Settings."""
+
+from models.scale import Section
+
+
+class AlertingSettings(Section):
+    pass

@@ -1,0 +1,15 @@
+"""Arrays that grow as rows arrive."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
+    """The array itself if it holds `size` rows, or else a larger copy whose new rows are zero."""
+    if size <= len(array):
+        return array
+    larger = np.zeros((max(size, len(array) * 3 // 2), *array.shape[1:]), array.dtype)
+    larger.view(np.uint8)[: len(array.view(np.uint8))] = array.view(np.uint8)
+    return larger

@@ -1,0 +1,37 @@
+"""Units shared by every model: time is whole microseconds since 1970 UTC, distance is metres."""
+
+from datetime import UTC, datetime, timedelta, timezone
+
+SECOND = 1_000_000
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+# Stands for "no such time". Far below any real time, with room to subtract spans from it.
+NEVER = -(2**62)
+
+# Rounding moves a computed distance by nanometres. This slack keeps a pair at exactly a limit on its side.
+DISTANCE_SLACK = 1e-6
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MICROSECOND = timedelta(microseconds=1)
+
+
+def to_micros(moment: datetime) -> int:
+    """Microseconds since 1970 UTC for a time that has an offset."""
+    return (moment - EPOCH) // MICROSECOND
+
+
+def to_datetime(micros: int, offset_seconds: int = 0) -> datetime:
+    """The inverse of `to_micros`, shown at the given offset from UTC.
+
+    >>> to_datetime(DAY, -5 * 3600).isoformat()
+    '1970-01-01T19:00:00-05:00'
+    """
+    moment = EPOCH + timedelta(microseconds=int(micros))
+    return moment.astimezone(timezone(timedelta(seconds=int(offset_seconds)))) if offset_seconds else moment
+
+
+def from_days(days: float) -> int:
+    """A number of days as microseconds."""
+    return round(days * DAY)

@@ -1,0 +1,1 @@
+"""A streaming early-warning monitor for crime hotspots, near repeats and recidivism risk."""

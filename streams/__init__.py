@@ -1,0 +1,1 @@
+"""Events, file readers, the processor, the stores and Kafka."""

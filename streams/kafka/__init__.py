@@ -1,0 +1,1 @@
+"""Kafka: the router, the Faust worker and the producers."""

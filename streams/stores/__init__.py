@@ -1,0 +1,1 @@
+"""The stores: Redis when deployed, SQLite when embedded."""

@@ -1,0 +1,102 @@
+"""The embedded store: one SQLite file."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from streams.stores.store import Commit, Conflict, Store, StoreUnavailable
+
+_SCHEMA = """
+PRAGMA auto_vacuum = FULL;
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = FULL;
+PRAGMA secure_delete = ON;
+PRAGMA journal_size_limit = 0;
+CREATE TABLE IF NOT EXISTS records (name TEXT, key TEXT, value BLOB, PRIMARY KEY (name, key));
+CREATE TABLE IF NOT EXISTS entries (name TEXT, number INTEGER, value BLOB, PRIMARY KEY (name, number));
+CREATE TABLE IF NOT EXISTS logs (name TEXT PRIMARY KEY, last INTEGER);
+"""
+
+_STATEMENTS = {
+    "put": ["INSERT OR REPLACE INTO records VALUES (:name, :key, :value)"],
+    "delete": ["DELETE FROM records WHERE name = :name AND key = :key"],
+    "drop": ["DELETE FROM records WHERE name = :name"],
+    "append": [
+        "INSERT INTO logs VALUES (:name, 1) ON CONFLICT (name) DO UPDATE SET last = last + 1",
+        "INSERT INTO entries SELECT name, last, :value FROM logs WHERE name = :name",
+    ],
+    "trim": ["DELETE FROM entries WHERE name = :name AND number <= CAST(:key AS INTEGER)"],
+    "skip": ["INSERT OR REPLACE INTO logs VALUES (:name, CAST(:key AS INTEGER))"],
+}
+_GET = "SELECT value FROM records WHERE name = ? AND key = ?"
+
+
+class SqliteStore(Store):
+    """A store in the file at `path`, or in memory if there is none. Several processes may share the file."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self._lock = threading.Lock()
+        if path:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not path.exists():
+                path.touch(mode=0o600)
+        with self._turn():
+            self._db = sqlite3.connect(
+                path or ":memory:", timeout=30, isolation_level=None, check_same_thread=False
+            )
+            self._db.executescript(_SCHEMA)
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except sqlite3.DatabaseError as error:
+                raise StoreUnavailable(f"SQLite: {error}") from error
+
+    def commit(self, commit: Commit) -> None:
+        with self._turn(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            for (table, key), value in commit.expected.items():
+                if self._get(table, key) != value:
+                    raise Conflict(table)
+            for write in commit.writes:
+                for statement in _STATEMENTS[write.action]:
+                    self._db.execute(statement, write._asdict())
+
+    def sync(self) -> None:
+        """Nothing to wait for: with `synchronous = FULL` a commit returns after its fsync."""
+
+    def _get(self, table: str, key: str) -> bytes | None:
+        found = self._db.execute(_GET, (table, key)).fetchone()
+        return found[0] if found else None
+
+    def get_many(self, table: str, keys: Sequence[str]) -> list[bytes | None]:
+        with self._turn():
+            return [self._get(table, key) for key in keys]
+
+    def items(self, table: str) -> dict[str, bytes]:
+        with self._turn():
+            return dict(self._db.execute("SELECT key, value FROM records WHERE name = ?", (table,)))
+
+    def read(self, log: str, after: int = 0, limit: int = 1000) -> list[tuple[int, bytes]]:
+        query = "SELECT number, value FROM entries WHERE name = ? AND number > ? ORDER BY number LIMIT ?"
+        with self._turn():
+            return self._db.execute(query, (log, after, limit)).fetchall()
+
+    def last(self, log: str) -> int:
+        with self._turn():
+            found = self._db.execute("SELECT last FROM logs WHERE name = ?", (log,)).fetchone()
+            return found[0] if found else 0
+
+    def names(self) -> tuple[list[str], list[str]]:
+        with self._turn():
+            tables = self._db.execute("SELECT DISTINCT name FROM records ORDER BY name").fetchall()
+            logs = self._db.execute("SELECT name FROM logs ORDER BY name").fetchall()
+            return [name for (name,) in tables], [name for (name,) in logs]
+
+    def close(self) -> None:
+        with self._turn():
+            self._db.close()
