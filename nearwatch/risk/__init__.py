@@ -1,0 +1,1 @@
+"""Training, applying and judging risk models and rules, on files and data frames."""
