@@ -1,0 +1,1 @@
+"""The analyst's methods: choosing a scale, explaining hotspots, and judging what worked."""

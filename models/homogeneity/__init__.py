@@ -1,0 +1,1 @@
+"""How alike the offenders of a hotspot are, and whether that is more than chance."""
