@@ -1,0 +1,143 @@
+"""A table of text cells, tidied, that remembers where each row stood."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from models.errors import InputError
+
+SAMPLE_ROWS = 60  # the header is looked for among these
+MISSING = ["na", "n/a", "#n/a", "nan", "null", "(null)", "<null>", "<na>", "nat", "\\n", "-"]
+_PADDING = " \t\r\n\u00a0\u202f\u200b\ufeff"
+_FIGURE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*")
+
+
+@dataclass
+class Sheet:
+    name: str
+    frame: pl.DataFrame  # every column is text; an empty cell is null
+    lines: pl.Series  # each row's number, as a spreadsheet or an editor shows it
+    broken: list[tuple[int, str, str]] = field(default_factory=list)  # number, problem and text of a non-row
+    crs: str | None = None  # as the file itself states it
+    notes: list[str] = field(default_factory=list)
+
+
+def key(name: str) -> str:
+    """The form in which column names are compared.
+
+    >>> key("Primary Type") == key("primary_type") == key("PrimaryType")
+    True
+    """
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def find_column(columns: Iterable[str], name: str) -> str | None:
+    """The column of that name, whatever its case, spaces and punctuation."""
+    columns = list(columns)
+    return name if name in columns else next((c for c in columns if key(c) == key(name) != ""), None)
+
+
+def blanked(cells: pl.Series) -> pl.Series:
+    """The cells with NA, NULL and the like as nulls."""
+    if (cells.str.len_bytes() > max(map(len, MISSING))).all():
+        return cells
+    return cells.set(cells.str.to_lowercase().is_in(MISSING), None)
+
+
+def header_row(rows: Sequence[Sequence[str | None]]) -> int:
+    """Which of a table's first rows names the columns. Titles and notes above it fill few cells."""
+    filled = [[cell.strip() for cell in row if cell and cell.strip()] for row in rows]
+    used = [index for index, cells in enumerate(filled) if cells]
+    if not used:
+        raise InputError("the file is empty")
+    sizes = sorted(len(filled[index]) for index in used)
+    usual = sizes[len(sizes) * 3 // 4]
+    wide = [index for index in used if len(filled[index]) > usual / 2 and filled[index][0][:2] != "# "]
+    figures = {index: sum(bool(_FIGURE.fullmatch(cell)) for cell in filled[index]) for index in wide}
+    for index, following in zip(wide, [*wide[1:], None], strict=False):
+        if following is None or figures[following] or len(filled[following]) <= len(filled[index]):
+            return index
+    return used[0]
+
+
+def from_grid(name: str, grid: pl.DataFrame, first_line: int = 1) -> Sheet:
+    """A sheet from text cells among which the header is yet to be found."""
+    top = header_row(grid.head(SAMPLE_ROWS).rows())
+    header = [" ".join((cell or "").strip(_PADDING).split()) for cell in grid.row(top)]
+    width = max(index for index, cell in enumerate(header) if cell) + 1
+    body = _trimmed(grid.slice(top + 1))
+    lines = pl.int_range(first_line + top + 1, first_line + len(grid), eager=True)
+    # Files joined end to end repeat their header.
+    named = [
+        pl.col(column).eq_missing(cell) for column, cell in zip(body.columns, header, strict=True) if cell
+    ]
+    body, lines = _without(body, lines, pl.all_horizontal(pl.all().is_null()) | pl.all_horizontal(named))
+    broken = []
+    spill = [column for column in body.columns[width:] if body[column].count()]
+    if spill and body[spill[0]].count() < len(body):
+        # A stray separator shifts the cells after it, so nothing in such a row can be trusted.
+        over = pl.any_horizontal(pl.col(spill).is_not_null())
+        marked = body.select(over).to_series()
+        broken = [
+            (line, f"the row has more cells than the header's {width}", ",".join(cell or "" for cell in row))
+            for line, row in zip(lines.filter(marked), body.filter(marked).iter_rows(), strict=True)
+        ]
+        body, lines = _without(body, lines, over)
+    elif spill:
+        raise InputError(
+            f"every row has more cells than the header's {width}. Name every column, and put quotes "
+            "around values that hold the separator, such as numbers with decimal commas"
+        )
+    kept = [index for index in range(width) if header[index] or body[:, index].count()]
+    body = body[:, kept]
+    body.columns = _distinct([header[index] or f"column {index + 1}" for index in kept])
+    return Sheet(name, body, lines, broken)
+
+
+def from_frame(name: str, frame: pl.DataFrame, lines: Sequence[int] | None = None) -> Sheet:
+    """A sheet from named columns of any type. Lists and structures become JSON."""
+    columns = [_as_text(column) for column in frame.iter_columns() if column.dtype != pl.Binary]
+    body = _trimmed(pl.DataFrame(columns))
+    body.columns = _distinct([column.strip(_PADDING) for column in body.columns])
+    return Sheet(name, body, pl.Series(range(1, len(frame) + 1) if lines is None else lines, dtype=pl.Int64))
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_nested():
+        wrapped = column.alias("v").to_frame().to_struct().struct.json_encode()
+        return (
+            wrapped.str.strip_prefix('{"v":').str.strip_suffix("}").replace("null", None).alias(column.name)
+        )
+    if column.dtype.is_float():
+        # Whole numbers turn into floats when their column has gaps; an id must not gain ".0" by that.
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype == pl.Object:
+        return pl.Series(column.name, [None if v is None else str(v) for v in column], pl.String)
+    if column.dtype == pl.Duration:
+        return column.cast(pl.Duration("ns")).cast(pl.Int64).cast(pl.Time, strict=False).dt.to_string()
+    return column.dt.to_string() if column.dtype.is_temporal() else column.cast(pl.String)
+
+
+def _trimmed(frame: pl.DataFrame) -> pl.DataFrame:
+    cells = pl.all().str.strip_chars(_PADDING)
+    return frame.select(cells).select(pl.when(pl.all() != "").then(pl.all()))
+
+
+def _without(frame: pl.DataFrame, lines: pl.Series, unwanted: pl.Expr) -> tuple[pl.DataFrame, pl.Series]:
+    kept = frame.select(~unwanted).to_series()
+    return (frame, lines) if kept.all() else (frame.filter(kept), lines.filter(kept))
+
+
+def _distinct(names: list[str]) -> list[str]:
+    taken: dict[str, None] = {}
+    for name in names:
+        # Polars would take ^...$ for a pattern, and * for every column.
+        candidate = name = "(*)" if name == "*" else name.removeprefix("^")
+        number = 1
+        while candidate in taken:
+            number += 1
+            candidate = f"{name} ({number})"
+        taken[candidate] = None
+    return list(taken)
