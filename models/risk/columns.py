@@ -55,4 +55,7 @@ def find_columns(names: Iterable[str], wanted: Iterable[str]) -> list[str]:
         raise InputError(
             f"There is no column {', '.join(map(repr, absent))}. The columns are: {', '.join(names[:60])}."
         )
+    for name in wanted:
+        if name_key(f"{name} (2)") in spelling:  # as the file reader renames a repeated header
+            raise InputError(f"Two columns are named {name!r}. Remove or rename one.")
     return [name if name in names else spelling[name_key(name)] for name in wanted]

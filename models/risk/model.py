@@ -16,7 +16,7 @@ from models.errors import InputError
 from models.risk.columns import Table, find_columns
 from models.risk.drift import Reference
 from models.risk.protected import is_protected
-from models.risk.terms import Term
+from models.risk.terms import REASONS, Interaction, Term
 from models.risk.values import name_key
 from models.rules.book import Rule, RuleBook
 
@@ -37,7 +37,7 @@ class Score(NamedTuple):
     logit: float
     effects: dict[str, float]  # by column, in log-odds; they add up to `logit` less the typical person's
     unknown: dict[str, str]  # column: why its value could not be used
-    at_most: float  # the probability if every unknown value turned out to be the worst
+    at_most: float  # no values in place of the unknown ones would give a higher probability
     features: Features
 
     def largest(self, count: int = 5) -> list[Contribution]:
@@ -52,11 +52,12 @@ class Scores(NamedTuple):
     probability: NDArray[np.float64]
     logit: NDArray[np.float64]
     at_most: NDArray[np.float64]
-    unknown: dict[str, tuple[NDArray[np.bool_], list[str]]]  # column: the rows affected, and the reasons
+    effects: dict[str, NDArray[np.float64]]
+    unknown: dict[str, NDArray[np.int8]]  # for columns that have any: each row's place in REASONS
 
 
 class RiskModel(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=True):
-    """logit = intercept + the effect of each term. Never change one: `msgspec.structs.replace` copies."""
+    """logit = intercept + terms + interactions. Never change one: `msgspec.structs.replace` copies."""
 
     format: Literal[1] = 1
     version: Annotated[str, Meta(pattern=r"^[\w.-]{1,64}$")]
@@ -65,6 +66,7 @@ class RiskModel(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=T
     notes: tuple[str, ...] = ()  # cautions for whoever uses it
     intercept: float
     terms: Annotated[tuple[Term, ...], Meta(max_length=2000)]
+    interactions: Annotated[tuple[Interaction, ...], Meta(max_length=2000)] = ()
     reference: Reference | None = None
     rules: RuleBook | None = None
     training: dict[str, Any] = {}  # how it was fitted, for people; scoring never reads it
@@ -74,6 +76,8 @@ class RiskModel(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=T
             raise InputError("the intercept is not a finite number")
         if len({name_key(name) for name in self.columns}) < len(self.terms):
             raise InputError("a column has two terms")
+        if {name for pair in self.interactions for name in (pair.first, pair.second)} - set(self.columns):
+            raise InputError("an interaction names a column that has no term")
         if self.rules:
             for item in {item for rule in self.rules.rules for item in rule.antecedent + rule.consequent}:
                 attribute, value = self.rules.split(item)
@@ -102,7 +106,7 @@ class RiskModel(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=T
     @cached_property
     def fingerprint(self) -> str:
         """Changes whenever a score or its meaning would, even if an edit leaves `version` alone."""
-        content = msgspec.json.encode((self.outcome, self.horizon_days, self.intercept, self.terms))
+        content = msgspec.json.encode((self.predicts, self.intercept, self.terms, self.interactions))
         return hashlib.sha256(content).hexdigest()[:10]
 
     @cached_property
@@ -113,9 +117,13 @@ class RiskModel(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=T
     def _readers(self) -> list[tuple[str, dict[Any, float], Term]]:
         return [(term.column, {}, term) for term in self.terms]
 
+    @cached_property
+    def _extremes(self) -> dict[str, tuple[float, float]]:
+        return {term.column: term.extremes for term in self.terms}
+
     def score(self, features: Features) -> Score:
         """Score one person. Features that the model does not use are ignored."""
-        effects, unknown, headroom = {}, {}, 0.0
+        effects, unknown = {}, {}
         for name, remembered, term in self._readers:
             try:
                 effects[name] = remembered[features[name]]
@@ -125,27 +133,53 @@ class RiskModel(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=T
                 effects[name] = effect - term.typical
                 if reason:
                     unknown[name] = reason
-                    headroom += term.highest - effect
                 elif len(remembered) < REMEMBERED and isinstance(value, str | int | float):
                     remembered[value] = effects[name]
+        effects, headroom = self._interact(effects, dict.fromkeys(unknown, True))
         logit = self.typical_logit + sum(effects.values())
         probability = _probability(logit)
-        at_most = _probability(logit + headroom) if headroom else probability
+        at_most = _probability(logit + headroom) if headroom > 0 else probability
         return Score(probability, logit, effects, unknown, at_most, features)
 
     def score_table(self, table: Table, rows: int) -> Scores:
         """Score every row as `score` would. A column that is absent altogether is an error."""
-        logit, headroom, unknown = np.full(rows, self.intercept), np.zeros(rows), {}
+        effects, unknown = {}, {}
         for term, name in zip(self.terms, find_columns(table, self.columns), strict=True):
             values, codes = table[name]
             readings = list(map(term.effect, values))
-            effects = np.fromiter(map(itemgetter(0), readings), float, len(values))
-            logit += effects[codes]
-            if reasons := {reason for _, reason in readings if reason}:
-                doubtful = np.array([reason is not None for _, reason in readings])
-                headroom += np.where(doubtful, term.highest - effects, 0)[codes]
-                unknown[term.column] = doubtful[codes], sorted(reasons)
-        return Scores(probabilities(logit), logit, probabilities(logit + headroom), unknown)
+            effects[term.column] = (np.fromiter(map(itemgetter(0), readings), float) - term.typical)[codes]
+            if any(map(itemgetter(1), readings)):
+                reasons = np.array([REASONS.index(reason) for _, reason in readings], np.int8)
+                unknown[term.column] = reasons[codes]
+        effects, headroom = self._interact(effects, {name: why > 0 for name, why in unknown.items()})
+        logit = sum(effects.values(), np.full(rows, self.typical_logit))
+        at_most = probabilities(logit + np.maximum(headroom, 0))
+        return Scores(probabilities(logit), logit, at_most, effects, unknown)
+
+    def _interact(self, own: dict[str, Any], doubt: dict[str, Any]) -> tuple[dict[str, Any], Any]:
+        """Each column's effect with half of each of its interactions, and what unknowns could yet add.
+
+        The arithmetic serves one person's floats and a table's arrays alike. An unknown value
+        takes no part in an interaction, which could otherwise turn it into a low risk.
+        """
+        known = own | {name: own[name] * (1 - flag) for name, flag in doubt.items()} if doubt else own
+        effects, slopes, headroom = dict(own), dict.fromkeys(doubt, 1.0), 0.0
+        for pair in self.interactions:
+            a, b, weight = pair.first, pair.second, pair.weight
+            half = 0.5 * weight * known[a] * known[b]
+            effects[a], effects[b] = effects[a] + half, effects[b] + half
+            if a in doubt:
+                slopes[a] += weight * known[b]
+            if b in doubt:
+                slopes[b] += weight * known[a]
+                if a in doubt:
+                    worst = max(weight * x * y for x in self._extremes[a] for y in self._extremes[b])
+                    headroom += worst * doubt[a] * doubt[b]
+        for name, slope in slopes.items():
+            low, high = self._extremes[name]
+            worst = (slope * (high + low) + abs(slope) * (high - low)) / 2  # max(slope * low, slope * high)
+            headroom += (worst - own[name]) * doubt[name]
+        return effects, headroom
 
     def matching_rules(self, features: Features, count: int = 3) -> list[Rule]:
         """The strongest of the model's rules that describe a person. They never change the score."""

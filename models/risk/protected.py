@@ -17,7 +17,8 @@ _NAME = re.compile(
 _VALUE = re.compile(rf"\b({_GROUPS}|han|hui|uyghur|tibetan)\b(?! collar)")
 
 
-def _words(text: str) -> str:
+def words(text: str) -> str:
+    """The words of a name in lower case, however they were joined, without digits."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
     return " ".join(re.findall(r"[^\W\d_]+", spaced.casefold()))
 
@@ -30,8 +31,8 @@ def is_protected(name: str, values: Iterable[object] = ()) -> bool:
     >>> is_protected("group", ["White", "Black", "Other"])
     True
     """
-    if _NAME.search(_words(name)):
+    if _NAME.search(words(name)):
         return True
-    words = {_words(value) for value in values if isinstance(value, str)} - {"", "other", "unknown", "na"}
-    named = sum(bool(_VALUE.search(text)) for text in words)
-    return named > 0 and 2 * named >= len(words)
+    labels = {words(value) for value in values if isinstance(value, str)} - {"", "other", "unknown", "na"}
+    named = sum(bool(_VALUE.search(text)) for text in labels)
+    return named > 0 and 2 * named >= len(labels)

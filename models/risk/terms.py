@@ -13,6 +13,7 @@ from models.risk.protected import is_protected
 from models.risk.values import as_number, level_key
 
 MISSING, UNSEEN, NOT_A_NUMBER, OUT_OF_RANGE = "missing", "unseen value", "not a number", "out of range"
+REASONS = (None, MISSING, UNSEEN, NOT_A_NUMBER, OUT_OF_RANGE)
 
 # Far beyond any real effect, and small enough that no sum of effects overflows.
 LARGEST_EFFECT = 1e9
@@ -51,8 +52,9 @@ class CategoryTerm(_Term, tag="category"):
         return {level_key(label): effect for label, effect in self.levels.items()}
 
     @cached_property
-    def highest(self) -> float:
-        return max(self.unknown, *self.levels.values())
+    def extremes(self) -> tuple[float, float]:
+        """The lowest and highest effects, measured from the typical one."""
+        return min(self.levels.values()) - self.typical, max(self.levels.values()) - self.typical
 
     def effect(self, value: object) -> tuple[float, str | None]:
         """The log-odds that a value adds, and why it is unknown if it is."""
@@ -84,8 +86,9 @@ class NumberTerm(_Term, tag="number"):
         return {level_key(label): place for label, place in self.bands.items()}
 
     @cached_property
-    def highest(self) -> float:
-        return max(self.unknown, *self.effects)
+    def extremes(self) -> tuple[float, float]:
+        """The lowest and highest effects, measured from the typical one."""
+        return min(self.effects) - self.typical, max(self.effects) - self.typical
 
     def effect(self, value: object) -> tuple[float, str | None]:
         """The log-odds that a value adds, and why it is unknown if it is."""
@@ -112,3 +115,18 @@ class NumberTerm(_Term, tag="number"):
 
 
 Term = CategoryTerm | NumberTerm
+
+
+class Interaction(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Adds `weight` times the product of two columns' effects, each measured from its typical one.
+
+    With a negative weight, two risk factors together count for less than their sum.
+    """
+
+    first: str
+    second: str
+    weight: float
+
+    def __post_init__(self) -> None:
+        if self.first == self.second or not abs(self.weight) <= LARGEST_EFFECT:
+            raise InputError("an interaction needs two different columns and a finite weight")

@@ -5,7 +5,24 @@ import re
 from numbers import Real
 
 BLANKS = frozenset(
-    {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "(null)", "\\n", "?", "-", "--", "."}
+    {
+        "",
+        "na",
+        "n/a",
+        "n.a.",
+        "#n/a",
+        "<na>",
+        "nan",
+        "nat",
+        "null",
+        "(null)",
+        "<null>",
+        "\\n",
+        "?",
+        "-",
+        "--",
+        ".",
+    }
     | {"\N{EN DASH}", "\N{EM DASH}", "#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!"}
 )
 NOT_KNOWN = BLANKS | {"unknown", "not known", "missing"}
@@ -27,7 +44,11 @@ def name_key(name: str) -> str:
     >>> name_key(" Drug Use") == name_key("drug_use")
     True
     """
-    return " ".join(name.casefold().replace("_", " ").split())
+    return _tidy(name).replace(" ", "").replace("-", "")
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.casefold().replace("_", " ").split())
 
 
 def level_key(value: object) -> str | None:
@@ -38,7 +59,7 @@ def level_key(value: object) -> str | None:
     """
     if value is None:
         return None
-    text = name_key(str(value)).replace("\N{MINUS SIGN}", "-")
+    text = _tidy(str(value)).replace("\N{MINUS SIGN}", "-")
     if text in NOT_KNOWN:
         return None
     if _NUMBER.fullmatch(text) and math.isfinite(number := float(text)):

@@ -28,6 +28,7 @@ class Rule(msgspec.Struct, frozen=True, gc=False):
 class RuleBook(msgspec.Struct, kw_only=True, dict=True):
     rows: int = 0
     attributes: dict[str, Recipe] = {}
+    reduct: list[str] | None = None  # if one was asked for
     rules: list[Rule] = []
 
     def split(self, item: str) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """How a cell becomes items: several values in a cell, bands of numbers and groups of codes."""
 
 from bisect import bisect_right
+from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
 
@@ -31,6 +32,9 @@ class Recipe(msgspec.Struct, kw_only=True, dict=True, omit_defaults=True, forbid
 
     def values(self, cell: object) -> list[str]:
         """The distinct values that a cell holds. A blank holds none."""
+        if isinstance(cell, str) and cell.startswith("["):  # a list from a JSON or Parquet file
+            with suppress(msgspec.DecodeError, RecursionError):
+                cell = msgspec.json.decode(cell)
         if isinstance(cell, list | tuple | set):
             parts = list(cell)
         else:
