@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import tzinfo
+from datetime import datetime, tzinfo
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from alerts.alert import Alert
-from models.incidents import IncidentTable
+from models.homogeneity.observations import Observations
+from models.incidents import IncidentTable, Rows
 from models.scale import HotspotSettings
+from models.units import to_datetime
 from models.window import Changes
 
 
@@ -66,6 +69,26 @@ class Scene:
     window_start: int
     wall: int | None = None  # when the batch at hand was received; None in a replay
     backfill: bool = False  # the batch at hand is history, and its alerts go nowhere
+
+    @cached_property
+    def observations(self) -> Observations:
+        """The table's offenders, decoded once for all rules."""
+        return Observations(self.table, self.settings.attributes)
+
+    def moment(self, row: int) -> datetime:
+        """When an incident happened, in local time."""
+        time = self.table.time[row]
+        if self.zone:
+            return to_datetime(time).astimezone(self.zone)
+        return to_datetime(time, self.table.rows["offset"][row])
+
+    def incidents(self, rows: Rows) -> list[dict[str, Any]]:
+        """Incidents as evidence shows them, with nothing personal."""
+        places = zip(rows.tolist(), self.table.lon[rows].tolist(), self.table.lat[rows].tolist(), strict=True)
+        return [
+            {"id": self.table.ids[row], "time": self.moment(row).isoformat(), "lon": lon, "lat": lat}
+            for row, lon, lat in places
+        ]
 
     def hotspot_id(self, row: int) -> str | None:
         number = self.hotspots.number_of(row)

@@ -14,7 +14,7 @@ class ThresholdSettings(Section):
 
     enabled: bool = True
     size: Threshold = 100  # incidents in one hotspot
-    growth: Threshold = 12  # incidents within one span, in a hotspot that this at least doubles
+    growth: Threshold = 25  # incidents in one hotspot within the last span
     eoc: Annotated[float, Meta(ge=0)] | None = None  # bits; fires at or below
 
 

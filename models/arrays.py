@@ -11,5 +11,6 @@ def with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
     if size <= len(array):
         return array
     larger = np.zeros((max(size, len(array) * 3 // 2), *array.shape[1:]), array.dtype)
-    larger.view(np.uint8)[: len(array.view(np.uint8))] = array.view(np.uint8)
+    # As bytes, because NumPy copies records field by field.
+    larger[: len(array)].view(np.uint8)[...] = array.view(np.uint8)
     return larger

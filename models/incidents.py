@@ -88,13 +88,14 @@ class IncidentTable:
     A correction is a new row, and so is a retraction. `alive` marks the rows that are current.
     Columns are views that an append may replace: read them from the table each time.
     `group` is the category under which a row is analysed: its own, unless `grouping` maps it to another.
+    A category mapped to None is excluded: its rows are kept, in group -1, and are never alive.
 
     >>> table = IncidentTable.of(lon=[-75, -75], lat=[40, 41], time=[0, 5], category=["Theft", "theft "])
     >>> table.group.tolist(), table.groups.names
     ([0, 0], ['Theft'])
     """
 
-    def __init__(self, grouping: Mapping[str, str] | None = None, space: Space = on_earth) -> None:
+    def __init__(self, grouping: Mapping[str, str | None] | None = None, space: Space = on_earth) -> None:
         self.ids: list[str] = []
         self.categories = Names(folded=True)
         self.groups = Names(folded=True)
@@ -102,7 +103,7 @@ class IncidentTable:
         self.packed_details: dict[int, bytes] = {}  # JSON of `Details`, for the rows that have any
         self.space = space
         self._grouping = {fold(category): group for category, group in (grouping or {}).items()}
-        self._group_of: list[int] = []
+        self._group_of = np.array([-1], np.int32)  # by category code; the last serves code -1
         self._rows = np.zeros(0, ROW)
         # Contiguous copies of what compiled loops read.
         self._time = np.zeros(0, np.int64)
@@ -142,8 +143,6 @@ class IncidentTable:
         start = len(self)
         self.ids.extend(ids)
         new = slice(start, len(self))
-        for name in self.categories.names[len(self._group_of) :]:
-            self._group_of.append(self.groups.code(self._grouping.get(fold(name), name)))
         if new.stop > len(self._rows):
             self._rows, self._time, self._xyz, self._group, self._alive = (
                 with_room(column, new.stop)
@@ -152,10 +151,17 @@ class IncidentTable:
         self._rows[new] = rows
         self._time[new] = rows["time"]
         self._xyz[new] = self.space(rows["lon"], rows["lat"])
-        self._group[new] = np.array([*self._group_of, -1])[rows["category"]]
-        self._alive[new] = rows["category"] >= 0
+        self._group[new] = self.groups_of(rows["category"])
+        self._alive[new] = self._group[new] >= 0
         self._alive[rows["previous"][rows["previous"] >= 0]] = False
         self._expose()
+
+    def groups_of(self, categories: NDArray[np.int32]) -> NDArray[np.int32]:
+        """The group code for each category code."""
+        if new := self.categories.names[len(self._group_of) - 1 :]:
+            codes = [self.groups.code(self._grouping.get(fold(name), name)) for name in new]
+            self._group_of = np.insert(self._group_of, -1, codes)
+        return self._group_of[categories]
 
     def _expose(self) -> None:
         size = len(self)

@@ -18,6 +18,12 @@ class Changes(NamedTuple):
     moves: NDArray[np.int32]  # `~row` leaves the window, `row` enters it; within a step, leavers come first
     ends: NDArray[np.int32]  # step i made moves[ends[i - 1] : ends[i]]
 
+    def new_days(self, before: int) -> list[int]:
+        """The steps at which the clock, which stood at `before`, came to another day."""
+        days = self.now // DAY
+        turns = (np.flatnonzero(days[1:] != days[:-1]) + 1).tolist() if len(days) > 1 else []
+        return turns if days[0] == before // DAY else [0, *turns]
+
 
 class RollingWindow:
     """Turns additions, removals and ticks into moves in and out of the window.

@@ -97,7 +97,7 @@ class Gate:
             _check_name("id", event.id)
         if event.jurisdiction != DEFAULT_JURISDICTION:
             _check_name("jurisdiction", event.jurisdiction)
-        if not 0 <= event.revision <= MAX_REVISION:
+        if event.revision and not 0 <= event.revision <= MAX_REVISION:
             raise Refused("wrong_type", f"`revision` must be from 0 to {MAX_REVISION}")
         if event.retracted:
             # Nothing but its identity matters, so nothing else is checked, or kept.

@@ -37,7 +37,7 @@ class Incident(msgspec.Struct, omit_defaults=True, gc=False):
     area: str | None = None
     time_end: datetime | None = None
     reported: datetime | None = None
-    revision: int = 0
+    revision: int | None = None  # see `streams.identity`
     retracted: bool = False
     offenders: list[dict[str, Any]] | None = None
     attributes: dict[str, Any] | None = None
@@ -54,14 +54,16 @@ class SupervisionEvent(msgspec.Struct, omit_defaults=True, gc=False):
     officer: str | None = None
     community: str | None = None
     reported: datetime | None = None
-    revision: int = 0
+    revision: int | None = None  # see `streams.identity`
     retracted: bool = False
     attributes: dict[str, Any] | None = None
 
 
 Event = Incident | SupervisionEvent
 
-Reason = Literal["undecodable", "missing_field", "wrong_type", "bad_coordinates", "bad_time", "too_large"]
+Reason = Literal[
+    "undecodable", "missing_field", "wrong_type", "bad_coordinates", "bad_time", "too_large", "forbidden"
+]
 
 
 class Rejection(msgspec.Struct, omit_defaults=True):

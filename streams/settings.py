@@ -37,8 +37,10 @@ class CategorySettings(Section):
         if twice := sorted({name for name in members if members.count(name) > 1}):
             raise ValueError(f"category {twice[0]!r} is in more than one group")
 
-    def grouping(self) -> dict[str, str]:
-        return {name: group for group, names in self.groups.items() for name in names}
+    def grouping(self) -> dict[str, str | None]:
+        """The group of each category that is not analysed as itself; None if it is excluded."""
+        grouped = {fold(name): group for group, names in self.groups.items() for name in names}
+        return grouped | dict.fromkeys(map(fold, self.exclude))
 
 
 class MonitorSettings(Zones):

@@ -4,6 +4,8 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 from streams.stores.store import Commit, Conflict, Store, StoreUnavailable
@@ -17,18 +19,21 @@ PRAGMA journal_size_limit = 0;
 CREATE TABLE IF NOT EXISTS records (name TEXT, key TEXT, value BLOB, PRIMARY KEY (name, key));
 CREATE TABLE IF NOT EXISTS entries (name TEXT, number INTEGER, value BLOB, PRIMARY KEY (name, number));
 CREATE TABLE IF NOT EXISTS logs (name TEXT PRIMARY KEY, last INTEGER);
+CREATE TRIGGER IF NOT EXISTS count_entries AFTER INSERT ON entries
+BEGIN INSERT OR REPLACE INTO logs VALUES (NEW.name, NEW.number); END;
 """
 
+# Each takes a whole `Write`: action, name, key and value.
+_WRITE = "WITH w (action, name, key, value) AS (VALUES (?, ?, ?, ?)) "
 _STATEMENTS = {
-    "put": ["INSERT OR REPLACE INTO records VALUES (:name, :key, :value)"],
-    "delete": ["DELETE FROM records WHERE name = :name AND key = :key"],
-    "drop": ["DELETE FROM records WHERE name = :name"],
-    "append": [
-        "INSERT INTO logs VALUES (:name, 1) ON CONFLICT (name) DO UPDATE SET last = last + 1",
-        "INSERT INTO entries SELECT name, last, :value FROM logs WHERE name = :name",
-    ],
-    "trim": ["DELETE FROM entries WHERE name = :name AND number <= CAST(:key AS INTEGER)"],
-    "skip": ["INSERT OR REPLACE INTO logs VALUES (:name, CAST(:key AS INTEGER))"],
+    "put": _WRITE + "INSERT OR REPLACE INTO records SELECT name, key, value FROM w",
+    "delete": _WRITE + "DELETE FROM records WHERE (name, key) = (SELECT name, key FROM w)",
+    "drop": _WRITE + "DELETE FROM records WHERE name = (SELECT name FROM w)",
+    "append": _WRITE
+    + "INSERT INTO entries SELECT name, COALESCE(last, 0) + 1, value FROM w LEFT JOIN logs USING (name)",
+    "trim": _WRITE
+    + "DELETE FROM entries WHERE name = (SELECT name FROM w) AND number <= (SELECT 0 + key FROM w)",
+    "skip": _WRITE + "INSERT OR REPLACE INTO logs SELECT name, 0 + key FROM w",
 }
 _GET = "SELECT value FROM records WHERE name = ? AND key = ?"
 
@@ -62,9 +67,8 @@ class SqliteStore(Store):
             for (table, key), value in commit.expected.items():
                 if self._get(table, key) != value:
                     raise Conflict(table)
-            for write in commit.writes:
-                for statement in _STATEMENTS[write.action]:
-                    self._db.execute(statement, write._asdict())
+            for action, writes in groupby(commit.writes, attrgetter("action")):
+                self._db.executemany(_STATEMENTS[action], writes)
 
     def sync(self) -> None:
         """Nothing to wait for: with `synchronous = FULL` a commit returns after its fsync."""

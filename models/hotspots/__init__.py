@@ -1,0 +1,1 @@
+"""ST-DBSCAN, kept exact as incidents enter and leave."""

@@ -1,0 +1,69 @@
+"""Incidents as rows of a table, and what it means for two rows to say the same."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from models.incidents import ROW, Details, IncidentTable
+from models.units import NEVER, SECOND
+from streams.events import Incident
+
+_encode = msgspec.json.Encoder(order="deterministic").encode
+_SEALED = b'{"sealed":"'
+
+
+def to_rows(incidents: Sequence[Incident], table: IncidentTable) -> NDArray[np.void]:
+    """Checked incidents as rows, with the table's codes for their names."""
+    rows = np.zeros(len(incidents), ROW)
+    times = [incident.time for incident in incidents]
+    rows["time"] = _micros(times)
+    rows["time_end"] = _micros([incident.time_end for incident in incidents])
+    rows["reported"] = _micros([incident.reported for incident in incidents])
+    rows["revision"] = [incident.revision or 0 for incident in incidents]
+    rows["lon"] = [incident.lon or 0.0 for incident in incidents]
+    rows["lat"] = [incident.lat or 0.0 for incident in incidents]
+    offsets = [time.utcoffset() if time else None for time in times]
+    seconds = {offset: (offset or timedelta()).total_seconds() for offset in set(offsets)}
+    rows["offset"] = list(map(seconds.__getitem__, offsets))
+    rows["category"] = table.categories.codes([None if i.retracted else i.category for i in incidents])
+    rows["area"] = table.areas.codes([incident.area for incident in incidents])
+    return rows
+
+
+def _micros(moments: list[datetime | None]) -> NDArray[np.int64] | int:
+    if not any(moments):
+        return NEVER
+    # A float holds these to the microsecond until 2242, past the latest time that is accepted.
+    micros = np.array([moment.timestamp() if moment else math.nan for moment in moments]) * SECOND
+    return np.where(np.isnan(micros), NEVER, np.rint(micros)).astype(np.int64)
+
+
+def pack_details(incidents: Sequence[Incident]) -> dict[int, bytes]:
+    """The packed `Details` of the incidents that have any, by position."""
+    return {
+        index: _encode(Details(incident.offenders or [], incident.attributes or {}))
+        for index, incident in enumerate(incidents)
+        if incident.offenders or incident.attributes
+    }
+
+
+def seal(details: bytes) -> bytes:
+    """Details reduced to a digest: enough to recognise them again, and nothing about anyone."""
+    if not details or details.startswith(_SEALED):
+        return details
+    return _SEALED + hashlib.blake2b(details, digest_size=12).hexdigest().encode() + b'"}'
+
+
+def content(incident_id: str, row: np.void, details: bytes) -> bytes:
+    """A digest that is equal for equal content. How a time was spelled is not content."""
+    time, time_end, reported, revision, lon, lat, _offset, category, area, _previous = row.item()
+    if category < 0:
+        fields = [incident_id, max(revision, -1)]
+    else:
+        fields = [incident_id, revision, time, time_end, reported, lon, lat, category, area]
+    return hashlib.blake2b(_encode(fields) + seal(details), digest_size=12).digest()

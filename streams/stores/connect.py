@@ -1,0 +1,40 @@
+"""Opening the store that the settings name."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from models.errors import InputError
+from streams.stores.settings import RedisSettings
+from streams.stores.sqlite import SqliteStore
+from streams.stores.store import FORMAT_VERSION, Commit, Conflict, Store
+
+META = "meta"
+
+
+def open_store(redis: RedisSettings, data_dir: str | Path) -> Store:
+    """Redis if it has a URL, or else the embedded store in `data_dir`. A new store is stamped with the format."""
+    store: Store
+    if redis.url:
+        from streams.stores.redis import RedisStore
+
+        store = RedisStore(redis)
+    else:
+        store = SqliteStore(Path(data_dir) / "nearwatch.db")
+    version = int(fix_once(store, "format", str(FORMAT_VERSION)))
+    if version != FORMAT_VERSION:
+        store.close()
+        raise InputError(
+            f"the store is in format {version}; this nearwatch reads {FORMAT_VERSION}. Upgrade it."
+        )
+    return store
+
+
+def fix_once(store: Store, key: str, value: str) -> str:
+    """A fact about the store that the first to ask decides: the stored value, which is `value` if new."""
+    while (stored := store.get(META, key)) is None:
+        commit = Commit()
+        commit.expect(META, key, None)
+        commit.put(META, key, value.encode())
+        with suppress(Conflict):
+            store.commit(commit)
+    return stored.decode()
