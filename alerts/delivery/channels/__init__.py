@@ -1,0 +1,1 @@
+"""The ways out. Each module is imported only if a receiver uses it."""

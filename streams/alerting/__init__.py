@@ -1,0 +1,1 @@
+"""The alert life cycle and delivery, bound to the store."""
