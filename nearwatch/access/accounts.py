@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from collections.abc import Callable
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from argon2 import PasswordHasher
@@ -28,6 +28,10 @@ class Account(msgspec.Struct):
     serial: str  # tells this account from a removed one of the same name, whose keys must stay dead
     password: str | None = None  # an Argon2 hash
     subject: str | None = None  # who the identity provider says this is, from their first single sign-on
+
+    def summary(self) -> dict[str, Any]:
+        ways_in = {"has_password": self.password is not None, "single_sign_on": self.subject is not None}
+        return {"name": self.user.name, **self.user.powers(), **ways_in}
 
 
 class Key(msgspec.Struct):
@@ -147,10 +151,12 @@ class Accounts:
             return None
         return user
 
-    def revoke(self, name: str, *kinds: KeyKind) -> None:
+    def revoke(self, name: str) -> None:
+        """End the user's tokens, sessions, links and password."""
         account, commit = self._open(name)
-        self._delete_keys(commit, lambda key: key.serial == account.serial and key.kind in kinds)
-        self._save(commit)
+        account.password = None
+        self._delete_keys(commit, lambda key: key.serial == account.serial)
+        self._save(commit, account)
 
     def forget_expired(self) -> None:
         commit = Commit()

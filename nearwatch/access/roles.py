@@ -1,6 +1,6 @@
 """Users, and what each role is for."""
 
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import msgspec
 
@@ -23,6 +23,15 @@ class User(msgspec.Struct, frozen=True):
 
     def sees(self, jurisdiction: str) -> bool:
         return not self.jurisdictions or jurisdiction in self.jurisdictions
+
+    def covers(self, other: "User") -> bool:
+        """Whether the other user sees no jurisdiction that this one does not."""
+        return (
+            not self.jurisdictions or (bool(other.jurisdictions) and all(map(self.sees, other.jurisdictions)))
+        )
+
+    def powers(self) -> dict[str, Any]:
+        return {"role": self.role, "officer": self.officer, "jurisdictions": self.jurisdictions}
 
     @property
     def sees_offenders(self) -> bool:

@@ -23,6 +23,8 @@ class OidcSettings(Section):
         address = urlsplit(self.issuer)
         if address.scheme != "https" and address.hostname not in ("127.0.0.1", "::1", "localhost"):
             raise ValueError("`issuer` must start with https://")
+        if "openid" not in self.scope.split():
+            raise ValueError("`scope` must include openid")
 
 
 class ServerSettings(Section):
