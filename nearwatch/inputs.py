@@ -131,7 +131,6 @@ def read_inputs(
     *,
     seed: int = 0,
     arrival_order: bool = False,
-    as_written: bool = True,
     **options: Unpack[ReadOptions],
 ) -> Inputs:
     """Read paths, a data frame, a dict of columns or a list of records. `overrides` are dotted settings."""
@@ -151,7 +150,6 @@ def read_inputs(
         encoding=options.get("encoding") or FileOptions.encoding,
         date_order=options.get("date_order"),
         zones=settings,
-        as_written=as_written,
         categories=(category,) if isinstance(category, str) else tuple(category or ()),
         groups=settings.categories.groups,
         jurisdiction=options.get("jurisdiction"),

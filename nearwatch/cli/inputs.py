@@ -1,6 +1,7 @@
 """The arguments and options of every command that reads incident files."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -60,7 +61,14 @@ file_options = options.together(
 )
 
 
-def load(files: Any, overrides: Mapping[str, Any] | None = None, **given: Any) -> "Inputs":
+out = click.option("--out", metavar="DIR", type=Path, required=True, help="The folder for the results.")
+arrival_order = click.option("--arrival-order", is_flag=True, help="Keep the order of the rows; do not sort.")
+offender_ids = click.option("--offender-ids", is_flag=True, help="Name repeat offenders in hotspots.geojson.")
+
+
+def load(
+    files: Any, overrides: Mapping[str, Any] | None = None, live: bool = False, **given: Any
+) -> "Inputs":
     """Read a command's files, and tell the person what was chosen, assumed and rejected.
 
     Write a command as `@file_options` over `def knox(as_json, metric, **given)`, and call `load(**given)`.
@@ -68,6 +76,9 @@ def load(files: Any, overrides: Mapping[str, Any] | None = None, **given: Any) -
     from nearwatch.inputs import read_inputs
 
     inputs = read_inputs(list(files), overrides, **given)
-    for note in filter(None, [*inputs.reading.notes, inputs.rejection_note()]):
+    notes = [*inputs.reading.notes, inputs.rejection_note()]
+    if inputs.reading.as_written and not live:
+        notes.append("Times have no offset, so they are taken as written and shown as UTC; see --timezone.")
+    for note in filter(None, notes):
         remark("".join(letter if letter.isprintable() else " " for letter in note))
     return inputs

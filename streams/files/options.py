@@ -19,7 +19,6 @@ class FileOptions:
     encoding: str = "utf-8-sig"
     date_order: DateOrder | None = None
     zones: Zones = field(default_factory=Zones)
-    as_written: bool = True  # with no zone, read a time that lacks an offset as UTC; or else refuse it
     categories: tuple[str, ...] = ()
     groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # a group's name selects its members
     jurisdiction: str | None = None

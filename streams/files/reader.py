@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from datetime import UTC, tzinfo
+from datetime import timedelta, timezone, tzinfo
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from streams.files.planes import Plane
 
 STREAMS: tuple[Stream, ...] = ("incidents", "supervision")
+# The zone of a time that had no offset when no zone was set. It counts as UTC, and can be told from it.
+AS_WRITTEN = timezone(timedelta(0), "as written")
 
 
 @dataclass
@@ -43,6 +46,7 @@ class Reading:
     joined: int = 0  # rows that were merged into another with the same id
     filtered: int = 0
     notes: list[str] = field(default_factory=list)  # what was chosen or assumed, for a person to check
+    as_written: bool = False  # whether any time is in the zone AS_WRITTEN
     space: Space = on_earth
 
 
@@ -54,23 +58,19 @@ def read_files(items: Iterable[str | Path | Sheet], options: FileOptions) -> Rea
 class _Clocks:
     """Stands for the zones at the gate, and notes when a time had to be taken as written."""
 
-    def __init__(self, options: FileOptions) -> None:
-        self._zones, self._as_written = options.zones, options.as_written
-        self._known: dict[str, tzinfo | None] = {}
+    def __init__(self, zones: Zones) -> None:
+        self.zone = cache(lambda jurisdiction: zones.zone(jurisdiction) or self._assume())
         self.assumed = False
 
-    def zone(self, jurisdiction: str) -> tzinfo | None:
-        if jurisdiction not in self._known:
-            zone = self._zones.zone(jurisdiction)
-            self.assumed |= zone is None and self._as_written
-            self._known[jurisdiction] = zone or (UTC if self._as_written else None)
-        return self._known[jurisdiction]
+    def _assume(self) -> tzinfo:
+        self.assumed = True
+        return AS_WRITTEN
 
 
 class _Reader:
     def __init__(self, options: FileOptions) -> None:
         self._options = options
-        self._clocks: Any = _Clocks(options)
+        self._clocks: Any = _Clocks(options.zones)
         wall = wall_clock()
         self._gates = {stream: Gate(stream, self._clocks, wall) for stream in STREAMS}
         self._plane = _plane(options.crs)
@@ -80,10 +80,7 @@ class _Reader:
         reading = Reading(notes=_column_notes(findings) + [note for f in findings for note in f.notes])
         for stream in STREAMS:
             setattr(reading, stream, self._select([f for f in findings if f.stream == stream], reading))
-        if self._clocks.assumed:
-            reading.notes.append(
-                "Times without an offset are taken as written and shown as UTC; see --timezone."
-            )
+        reading.as_written = self._clocks.assumed
         if self._plane and self._plane.projected:
             reading.space = self._plane
             placed = next((event for event in reading.incidents if event.lon and event.lat), None)

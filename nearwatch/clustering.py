@@ -1,0 +1,30 @@
+"""Hotspots of files, taking the whole input as one window."""
+
+from typing import Any, Unpack
+
+from models.hotspots.batch import cluster
+from nearwatch.inputs import Inputs, ReadOptions, as_inputs
+from nearwatch.results import Results, Window
+
+
+def find_hotspots(
+    data: Any, *, offender_ids: bool = False, seed: int = 0, **options: Unpack[ReadOptions]
+) -> Results:
+    """ST-DBSCAN hotspots of paths, a data frame or a dict of columns, each category apart.
+
+    >>> days = ["2024-03-01", "2024-03-02", "2024-03-04", "2024-06-01"]
+    >>> found = find_hotspots({"time": days, "lon": [-75.16] * 4, "lat": [39.95] * 4})
+    >>> found.incidents["role"].to_list()
+    ['core', 'core', 'core', 'noise']
+    """
+    return hotspots_of(as_inputs(data, seed=seed, **options), offender_ids)
+
+
+def hotspots_of(inputs: Inputs, offender_ids: bool = False) -> Results:
+    settings = inputs.settings.hotspots
+    windows = [
+        Window(name, table, cluster(table, settings), settings, int(table.time[-1]))
+        for name, table in sorted(inputs.tables.items())
+        if len(table)
+    ]
+    return Results(inputs.counts, inputs.rejections, windows, None, offender_ids, inputs.seed)
