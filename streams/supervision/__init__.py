@@ -1,0 +1,1 @@
+"""The supervision stream: people's records, kept current and scored."""

@@ -1,0 +1,197 @@
+"""The `recidivism_risk` rule: a score crosses the threshold, or rises sharply."""
+
+from typing import Annotated, Any, Literal, NamedTuple
+
+import msgspec
+from msgspec import Meta
+
+from alerts.alert import Alert, Severity, alert_id
+from models.risk.model import RiskModel
+from models.scale import Section
+from models.units import DAY, to_datetime
+
+Trigger = Literal["crossing", "rise"]
+Ending = Literal["fell", "settled", "discharged", "unscored", "model_changed", "transferred"]
+
+_TITLES = {"crossing": "A risk score has reached the threshold", "rise": "A risk score has risen sharply"}
+_ENDINGS = {
+    "fell": "The score has fallen back.",
+    "settled": "The score has stopped rising.",
+    "discharged": "Supervision has ended.",
+    "unscored": "The person is no longer scored.",
+    "model_changed": "The model or its thresholds changed, and the score is not high now.",
+    "transferred": "History that was loaded moved the person to another officer.",
+}
+
+
+class Limits(Section):
+    threshold: Annotated[float, Meta(gt=0, lt=1)] = 0.5
+    margin: Annotated[float, Meta(ge=0, lt=1)] = 0.1  # a score stays high until this share below threshold
+    rise: Annotated[float, Meta(gt=0, le=1)] = 0.2  # in probability; 1 turns the test off
+    rise_days: Annotated[int, Meta(ge=1, le=365)] = 30
+
+
+class Low(NamedTuple):
+    """A score from which a rise may be measured."""
+
+    probability: float
+    left: int  # when the score moved off it
+    serial: int  # the record's count of changes until then
+
+
+class Moment(NamedTuple):
+    """The occasion of a new score."""
+
+    now: int
+    serial: int  # the record's count of changes before it
+    time: int  # of the event behind it, which may have come late
+    cause: tuple[str | int, ...]  # that event's identity; empty when only time has passed
+
+
+class Episode(msgspec.Struct, array_like=True, gc=False):
+    """An alert that has been raised and has not ended."""
+
+    id: str
+    time: int
+    trigger: Trigger
+    start: float | None  # the score before it began; None if there was none to compare with
+    serial: int  # the events that arrived after this are the ones behind it
+    severity: Severity = "warning"
+    crossed: bool = False  # it lasts while the score is high,
+    floor: float = 1.0  # or while it is above this,
+    until: int = 0  # up to this time
+
+
+class Watch(msgspec.Struct, array_like=True, gc=False):
+    """What the rule remembers of one person."""
+
+    probability: float | None = None
+    high: bool = False
+    lows: list[Low] = []  # in rising order, so the first is the lowest recent score
+    episode: Episode | None = None
+    episodes: int = 0
+
+
+class RecidivismRule:
+    """Opens, escalates and ends `watch.episode`. A method that ends one says why."""
+
+    def __init__(self, jurisdiction: str, limits: Limits) -> None:
+        self._jurisdiction = jurisdiction
+        self._limits = limits
+        self._period = limits.rise_days * DAY
+
+    def observe(
+        self, watch: Watch, person: str, probability: float, moment: Moment, quiet: bool = False
+    ) -> Ending | None:
+        """Take in a score. A quiet one raises nothing, now or later."""
+        before, was_high, limits = watch.probability, watch.high, self._limits
+        if probability != before:
+            watch.probability = probability
+            watch.high = probability >= limits.threshold * (1 - limits.margin * was_high)
+            if quiet:
+                watch.lows = []
+            else:
+                low = None if before is None else self._lowest(watch, Low(before, moment.now, moment.serial))
+                rose = low and probability > (before or 0) and probability - low.probability >= limits.rise
+                if rose or (watch.high and not was_high):
+                    self._trigger(watch, person, moment, low, crossed=watch.high and not was_high)
+
+        episode = watch.episode
+        if episode is None or (episode.crossed and watch.high):
+            return None
+        if probability > episode.floor and moment.now < episode.until:
+            return None
+        return "settled" if probability > episode.floor else "fell"
+
+    def restart(self, watch: Watch, probability: float) -> Ending | None:
+        """Take in the first score under another model. It cannot be compared with the ones before."""
+        watch.probability, watch.lows = probability, []
+        watch.high = probability >= self._limits.threshold
+        if episode := watch.episode:
+            episode.start, episode.trigger, episode.crossed, episode.until = None, "crossing", True, 0
+            episode.floor = 1.0
+        return "model_changed" if episode and not watch.high else None
+
+    def _lowest(self, watch: Watch, previous: Low) -> Low:
+        oldest = previous.left - self._period
+        watch.lows = [
+            low for low in watch.lows if low.left > oldest and low.probability < previous.probability
+        ]
+        watch.lows.append(previous)
+        return watch.lows[0]
+
+    def _trigger(self, watch: Watch, person: str, moment: Moment, low: Low | None, crossed: bool) -> None:
+        trigger: Trigger = "crossing" if crossed else "rise"
+        episode = watch.episode
+        if episode is None:
+            watch.episodes += 1
+            name = alert_id(
+                "recidivism_risk", self._jurisdiction, person, watch.episodes, *(moment.cause or [moment.now])
+            )
+            start, serial = (low.probability, low.serial) if low else (None, 0)
+            episode = watch.episode = Episode(name, moment.time, trigger, start, serial)
+        elif watch.high and episode.severity != "critical":
+            # The officer may have dealt with the first notice, and things have got worse since.
+            episode.severity, episode.time, episode.trigger = "critical", moment.time, trigger
+        if crossed:
+            episode.crossed = True
+        elif low:
+            episode.floor = min(episode.floor, low.probability + self._limits.rise / 2)
+            episode.until = moment.now + self._period
+        watch.lows = []  # a further rise is measured from here
+
+    def alert(
+        self,
+        episode: Episode,
+        probability: float,
+        model: RiskModel,
+        whose: tuple[str, str | None],
+        why: dict[str, Any],
+    ) -> Alert:
+        """An open episode's alert. `whose` is the person and their officer; `why` is all that is personal."""
+        threshold, start = self._limits.threshold, episode.start
+        change = "" if start is None else f", from {start:.0%}"
+        evidence = {
+            "trigger": episode.trigger,
+            "probability": probability,
+            "previous": start,
+            "change": None if start is None else round(probability - start, 6),
+            "threshold": threshold,
+            "outcome": model.outcome,
+            "horizon_days": model.horizon_days,
+            "model": model.version,
+        }
+        reason = (
+            f"The estimated chance of {model.predicts} is {probability:.0%}{change}; "
+            f"the threshold is {threshold:.0%} (model {model.version})."
+        )
+        if why["unknown"]:
+            reason += f" Some facts are not known, so it could be up to {why['at_most']:.0%}."
+        return self._alert(episode, whose, reason, evidence, why)
+
+    def ended(self, episode: Episode, whose: tuple[str, str | None], ending: Ending) -> Alert:
+        alert = self._alert(episode, whose, _ENDINGS[ending], {"ending": ending}, {})
+        alert.ended = True
+        return alert
+
+    def _alert(
+        self,
+        episode: Episode,
+        whose: tuple[str, str | None],
+        reason: str,
+        evidence: dict[str, Any],
+        personal: dict[str, Any],
+    ) -> Alert:
+        return Alert(
+            id=episode.id,
+            kind="recidivism_risk",
+            severity=episode.severity,
+            time=to_datetime(episode.time),
+            jurisdiction=self._jurisdiction,
+            title=_TITLES[episode.trigger],
+            reason=reason,
+            evidence=evidence,
+            person=whose[0],
+            officer=whose[1],
+            personal=personal,
+        )

@@ -1,0 +1,1 @@
+"""What a supervised person's events say about them on any date."""
