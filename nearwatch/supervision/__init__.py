@@ -1,0 +1,1 @@
+"""Supervision as people use it: caseloads, records, community totals, drift and training tables."""
