@@ -1,0 +1,168 @@
+"""`hotspot_emerging`: one alert for each flare-up, updated as it grows and ended when it cools."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from alerts.alert import Alert, Severity, alert_id
+from alerts.emerging.episodes import Episode, Episodes, circle_of
+from alerts.emerging.evidence import SHOWN, Witness, reason
+from alerts.emerging.settings import EmergingSettings
+from alerts.scene import Memory, Scene
+from models.emerging.city import LEARNING
+from models.emerging.flare import Flare
+from models.emerging.loops import FRESH
+from models.emerging.odds import LONGEST
+from models.emerging.scan import Finding, FlareScan
+from models.units import HOUR, to_datetime
+from models.window import Changes
+
+COOLING = FRESH * HOUR  # an episode ends this long after its last finding
+GROWTH = 0.1  # an alert is updated at each finding, or once it is large, at this share more
+CRITICAL_ODDS, CRITICAL_SIZE = 1000, 8  # times the threshold, and incidents
+STILL_STANDS = 0.1  # the share of the threshold that an alert must keep when its incidents are corrected
+
+
+class EmergingRule:
+    def __init__(self, scene: Scene, settings: EmergingSettings, memory: Memory) -> None:
+        table = scene.table
+        self._scene, self._settings = scene, settings
+        self._episodes = Episodes(memory)
+        self._witness = Witness(scene)
+        current = np.flatnonzero(table.alive)
+        self._scan = FlareScan(table, current, settings.history, settings.false_alerts)
+        self._scan.until = self._episodes.next_due()
+        if episodes := self._episodes.open():
+            since = min(episode.circle[0] for episode in episodes) - LONGEST
+            self._scan.watch(current[table.time[current] >= since * HOUR])
+
+    def run(self, changes: Changes) -> Iterator[int]:
+        for step, finding in self._scan.run(changes):
+            yield step
+            now, removed = int(changes.now[step]), int(changes.removed[step])
+            for episode in self._episodes.due(now):
+                self._cool(episode, now)
+            if removed >= 0:
+                for episode in self._episodes.open():
+                    if episode.lists(self._scene.table.ids[removed]):
+                        self._review(episode, now)
+            if finding:
+                self._take(finding, now)
+            self._scan.until = self._episodes.next_due()
+
+    def save(self) -> None:
+        self._episodes.save()
+
+    def status(self) -> dict[str, Any]:
+        days, learnt, short = self._scan.baseline(self._scene.now)
+        status = {
+            "baseline_ready": learnt > 0,
+            "baseline_days": days,
+            "baseline_days_needed": LEARNING // 24,
+            "categories_ready": learnt,
+            "categories_learning": short,
+            "open_episodes": len(self._episodes.open()),
+            "false_alerts_per_month": self._settings.false_alerts,
+        }
+        note = "The baseline is too short for emerging alerts. Load history with `nearwatch send --backfill`."
+        return status | {"note": None if learnt else note}
+
+    def _take(self, finding: Finding, now: int) -> None:
+        table = self._scene.table
+        group = int(table.group[finding.row])
+        around = self._episodes.around(table.groups[group], finding)
+        if episode := next((episode for episode in around if not episode.alert.ended), None):
+            self._extend(episode, group, finding, now)
+            return
+        flare = Flare(self._scan, group, finding, self._scene.zone)
+        # An episode that has ended is not raised again on the strength of its old incidents.
+        told = max((episode.latest for episode in around), default=finding.hour - LONGEST)
+        if flare.stands and 2 * (table.time[flare.events] // HOUR > told).sum() > len(flare.events):
+            alert = self._opening(finding.row, table.groups[group])
+            self._tell(Episode(alert, circle_of(finding), finding.hour, now + COOLING), flare)
+
+    def _extend(self, episode: Episode, group: int, finding: Finding, now: int) -> None:
+        if finding.hour > episode.latest:
+            episode.latest, episode.until = finding.hour, now + COOLING
+        episode.untold += 1
+        self._episodes.keep(episode)
+        if episode.untold >= GROWTH * episode.alert.evidence["observed"]:
+            flare = Flare(self._scan, group, finding, self._scene.zone)
+            if flare.stands:
+                self._tell(episode, flare)
+
+    def _cool(self, episode: Episode, now: int) -> None:
+        if not episode.alert.ended:
+            self._end(episode, "cooled")
+            episode.until = (episode.latest + 1 + LONGEST) * HOUR
+            self._episodes.keep(episode)
+        if episode.until <= now:
+            self._episodes.forget(episode)
+
+    def _review(self, episode: Episode, now: int) -> None:
+        """Judge an episode again after one of its incidents was corrected or retracted."""
+        table, zone = self._scene.table, self._scene.zone
+        group = table.groups.find(episode.alert.category or "")
+        assert group is not None
+        events = Flare(self._scan, group, episode.as_told(Finding.nothing()), zone).events
+        recent = events[table.time[events] >= now - 2 * COOLING][-SHOWN:]
+        for row in recent[::-1].tolist():
+            judged = self._scan.judge(row)
+            if judged.odds >= STILL_STANDS * judged.threshold:
+                flare = Flare(self._scan, group, episode.as_told(judged), zone)
+                if flare.stands:
+                    self._tell(episode, flare)
+                    return
+        self._end(episode, "withdrawn")
+        self._episodes.forget(episode)
+
+    def _opening(self, row: int, category: str) -> Alert:
+        """The parts of an alert that never change."""
+        scene = self._scene
+        time, revision, offset, lon, lat = scene.table.rows[["time", "revision", "offset", "lon", "lat"]][
+            row
+        ].item()
+        began = (scene.table.ids[row], time, revision, f"{lon},{lat}", category.casefold())
+        return Alert(
+            id=alert_id("hotspot_emerging", scene.jurisdiction, *began),
+            kind="hotspot_emerging",
+            severity="warning",
+            time=to_datetime(time, offset),
+            jurisdiction=scene.jurisdiction,
+            category=category,
+            title="",
+            reason="",
+            evidence={},
+        )
+
+    def _tell(self, episode: Episode, flare: Flare) -> None:
+        scene, finding, category = self._scene, flare.finding, episode.alert.category or ""
+        evidence = self._witness.evidence(flare)
+        spot = self._scan.best_spot(finding, flare.events[-SHOWN:])
+        area = evidence["area"]
+        episode.circle, episode.untold = circle_of(finding), 0
+        episode.alert = replace(
+            episode.alert,
+            severity="critical" if episode.alert.severity == "critical" else _severity(flare),
+            title=f"Emerging hotspot: {category}" + (f" in {area}" if area else ""),
+            reason=reason(category, evidence),
+            evidence=evidence,
+            lon=float(scene.table.lon[spot]),
+            lat=float(scene.table.lat[spot]),
+            area=area,
+            hotspot=scene.hotspot_id(spot) or scene.hotspot_id(finding.row),
+        )
+        self._scan.watch(flare.rows)
+        self._episodes.keep(episode)
+        scene.emit(episode.alert)
+
+    def _end(self, episode: Episode, why: str) -> None:
+        episode.alert = replace(episode.alert, ended=True, evidence=episode.alert.evidence | {"ended": why})
+        self._scene.emit(episode.alert)
+
+
+def _severity(flare: Flare) -> Severity:
+    strong = flare.finding.odds >= CRITICAL_ODDS * flare.finding.threshold
+    return "critical" if strong and flare.observed >= CRITICAL_SIZE else "warning"

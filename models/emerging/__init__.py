@@ -1,0 +1,1 @@
+"""Flare-ups: places where recent incidents outrun the place's own history."""

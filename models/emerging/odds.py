@@ -1,0 +1,189 @@
+"""The evidence that a mark is part of a flare-up: a likelihood ratio, averaged over many possible flare-ups.
+
+A flare-up adds some incidents, over a circle and a period and more of them towards its end, to what the
+place's history and the city-wide level would give. Against no flare-up, that makes the other marks inside it likelier by
+
+    exp(-extra) * product over marks of (1 + extra / (area * usual density at the mark * city-wide count))
+
+so a mark where history is thin says much, and one at a busy address says little. By chance the ratio
+averages 1 or less, for each flare-up and therefore for their mean.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from models.compiled import step
+from models.emerging.baseline import HIDDEN, ONE, PRIOR, REACH, UNKNOWN, measure, squared_steps
+from models.emerging.city import FEWEST, before
+from models.emerging.lattice import METRES, Mark, cell_near, unpacked
+from models.emerging.shelves import HOUR, PLACE, SHADOW, WEIGHT, Pool, Slots, first_from, stretch
+from models.geometry import Floats
+
+RADII = (10.0, 20.0, 40.0)  # steps
+PERIODS = (12, 72, 168, 336, 672)  # hours
+EXTRAS = (1.5, 4.0, 10.0)  # incidents
+DRIFT = 1.5  # a place may run at this multiple of its history before that is evidence of anything
+OFF_CENTRE = 0.6  # each circle is tried on the mark, and at six centres this many radii away
+FEWEST_MARKS = 3
+PROMISING = 0.5  # the off-centre circles are tried only if those on the mark average this ratio
+
+SEARCH = 64  # steps: as far as any circle reaches
+LONGEST = PERIODS[-1]
+CROWD = 512  # of a cell's marks only this many, the newest, are looked at
+LANES = 16  # periods times extras, rounded up so that they multiply as vectors
+
+# What was found: the ratio, and the flare-up that gave most of it.
+FINDING = np.dtype(
+    [
+        ("odds", "f8"),
+        ("threshold", "f8"),
+        ("usual", "f8"),  # the category's marks an hour
+        ("row", "i8"),
+        ("hour", "i8"),  # the last of its period
+        ("hours", "i8"),
+        ("radius", "f8"),  # metres
+        ("centre", "f8", 3),
+    ]
+)
+
+# Scratch space has a row for each of these, by neighbour. The last two hold the tables of one judgement.
+X, Y, Z, AGE, RARITY, PERIOD, GAINS, RATIOS = range(8)
+SCRATCH = (8, 8 * CROWD + 8)
+_COSINES = tuple(math.cos(turn * math.pi / 3) for turn in range(6))
+_SINES = tuple(math.sin(turn * math.pi / 3) for turn in range(6))
+_PRIORS = tuple(math.exp(-extra) for extra in EXTRAS)
+
+
+@step
+def gather(pool: Pool, slots: Slots, mark: Mark, hour: int, lookback: int, near: Floats) -> int:
+    """Put in `near` the other marks that count, up to an hour, and return their number."""
+    count = 0
+    for corner in range(8):
+        key, x, y, z = cell_near(mark, np.int64(SEARCH), corner)
+        if key == 0:
+            continue
+        start, stop = stretch(slots, key)
+        stop = first_from(pool, start, stop, hour + 1)
+        for position in range(stop - 1, max(start, stop - CROWD) - 1, -1):
+            at = np.uint64(position)
+            age, squared = hour - pool[HOUR, at], squared_steps(pool[PLACE, at], x, y, z)
+            if age >= LONGEST:
+                break
+            if squared > SEARCH * SEARCH or (squared == 0 and pool[HOUR, at] == mark.hour):
+                continue
+            east, north, up = unpacked(pool[PLACE, at])
+            if pool[WEIGHT, at] == UNKNOWN:
+                other = Mark(mark.group, hour - age, mark.x + x + east, mark.y + y + north, mark.z + z + up)
+                measure(pool, slots, other, position, lookback)
+            i = np.uint64(count)
+            near[X, i], near[Y, i], near[Z, i], near[AGE, i] = x + east, y + north, z + up, age
+            near[RARITY, i] = ONE / (PRIOR + pool[WEIGHT, at])
+            period = 0
+            for hours in PERIODS:
+                period += age >= hours
+            near[PERIOD, i] = period
+            count += pool[SHADOW, at] < HIDDEN
+    return count
+
+
+@step
+def _fill_gains(
+    pool: Pool, city: tuple[int, int], mark: Mark, hour: int, lookback: int, usual: float, gains: Floats
+) -> None:
+    """For a mark of each period and each lane: its factor less 1, at a rarity of 1 in the widest circle."""
+    for i in range((len(PERIODS) + 1) * LANES):
+        gains[i] = 0.0
+    total, oldest = before(pool, city, hour + 1), before(pool, city, hour - lookback)
+    for period in range(len(PERIODS)):
+        earlier = before(pool, city, hour + 1 - PERIODS[period])
+        history, recent = earlier - oldest, total - earlier
+        if hour - mark.hour >= PERIODS[period] or history < max(recent, FEWEST):
+            continue
+        # After an outage the recent count is short of the truth, so the usual level is a floor to it.
+        gain = history / (DRIFT * max(recent, usual * PERIODS[period]))
+        for extra in range(len(EXTRAS)):
+            lane = period * len(EXTRAS) + extra
+            gains[len(PERIODS) * LANES + lane] = _PRIORS[extra]
+            for younger in range(period + 1):
+                age = (PERIODS[younger] + (PERIODS[younger - 1] if younger else 0)) / 2
+                gains[younger * LANES + lane] = gain * EXTRAS[extra] * (1.5 - age / PERIODS[period])
+
+
+@step
+def _circle(
+    near: Floats, count: int, x: float, y: float, z: float, radius: float
+) -> tuple[float, float, int]:
+    """Over all periods and extras of one circle: the sum of the ratios, the largest, and its lane."""
+    gains, ratios = near[GAINS], near[RATIOS]
+    for lane in range(LANES):
+        ratios[lane] = gains[len(PERIODS) * LANES + lane]
+    narrowing = (REACH / radius) ** 2
+    youngest = second = float(len(PERIODS))
+    for index in range(count):
+        i = np.uint64(index)
+        if (near[X, i] - x) ** 2 + (near[Y, i] - y) ** 2 + (near[Z, i] - z) ** 2 <= radius * radius:
+            rarity, row = near[RARITY, i] * narrowing, np.uint64(near[PERIOD, i] * LANES)
+            for lane in range(LANES):
+                ratios[np.uint64(lane)] *= 1.0 + rarity * gains[row + np.uint64(lane)]
+            youngest, second = min(youngest, near[PERIOD, i]), min(second, max(youngest, near[PERIOD, i]))
+    total, best, best_lane = 0.0, 0.0, 0
+    for lane in range(int(second) * len(EXTRAS), len(PERIODS) * len(EXTRAS)):  # with three marks or more
+        ratio = min(ratios[lane], 1e100)
+        total += ratio
+        if ratio > best:
+            best, best_lane = ratio, lane
+    return total, best, best_lane
+
+
+@step
+def _across(mark: Mark, flat: bool, turn: int) -> tuple[float, float, float]:
+    """One of six directions along the ground."""
+    east, north = _COSINES[turn], _SINES[turn]
+    ring = math.hypot(mark.x, mark.y)
+    if flat or ring == 0:
+        return east, north, 0.0
+    x, y, out = mark.x / ring, mark.y / ring, math.hypot(ring, mark.z)
+    rise = north * mark.z / out
+    return -east * y - rise * x, east * x - rise * y, north * ring / out
+
+
+@step
+def weigh(
+    pool: Pool,
+    city: tuple[int, int],
+    mark: Mark,
+    hour: int,
+    lookback: int,
+    usual: float,
+    flat: bool,
+    near: Floats,
+    count: int,
+    finding: Any,
+) -> None:
+    """Weigh a mark and its gathered neighbours as of an hour. Keeps the result if it beats `finding`."""
+    _fill_gains(pool, city, mark, hour, lookback, usual, near[GAINS])
+    models = len(RADII) * len(PERIODS) * len(EXTRAS)
+    total, best, chosen = 0.0, 0.0, (0.0, 0.0, 0.0, 0.0, 0)
+    for centre in range(7):
+        if centre == 1 and total < PROMISING * models:
+            return
+        east, north, up = _across(mark, flat, centre - 1) if centre else (0.0, 0.0, 0.0)
+        for radius in RADII:
+            x, y, z = east * radius * OFF_CENTRE, north * radius * OFF_CENTRE, up * radius * OFF_CENTRE
+            ratios, ratio, lane = _circle(near, count, x, y, z, radius)
+            total += ratios
+            if ratio > best:
+                best, chosen = ratio, (x, y, z, radius, lane)
+    if total / (7 * models) <= finding["odds"]:
+        return
+    x, y, z, radius, lane = chosen
+    finding["odds"], finding["hour"], finding["hours"] = (
+        total / (7 * models),
+        hour,
+        PERIODS[lane // len(EXTRAS)],
+    )
+    finding["radius"], finding["usual"] = radius * METRES, usual
+    middle = finding["centre"]
+    middle[0], middle[1], middle[2] = (mark.x + x) * METRES, (mark.y + y) * METRES, (mark.z + z) * METRES
