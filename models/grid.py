@@ -186,7 +186,7 @@ def near(index: Index, row: int, earliest: int, latest: int, found: NDArray[np.i
 
 @step
 def twins(index: Index, row: int, wanted: int, found: NDArray[np.int32]) -> bool:
-    """Put in `found` the `wanted` neighbours at the very same place that come just before this row, if any."""
+    """Put in `found` the `wanted` neighbours at this very place that come just before the row, if any."""
     cell = index.cells[_home(index, row)[0]]
     if cell["size"] < 8 * wanted:
         return False

@@ -9,14 +9,12 @@ from typing import Protocol
 
 from streams.checks import wall_clock
 from streams.events import Batch, Tick
+from streams.liveness import STALL_SECONDS, TICK_SECONDS
 from streams.processor import Processor
 from streams.settings import MonitorSettings
 from streams.stores.store import Conflict, Store, StoreUnavailable
 
 log = logging.getLogger(__name__)
-
-TICK_SECONDS = 10
-STALL_SECONDS = 90  # without a commit, ticks included, processing counts as stalled
 
 
 class Intake(Protocol):

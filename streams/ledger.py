@@ -1,4 +1,4 @@
-"""One jurisdiction's incidents: which version of each stands, what is in the window, and what is forgotten."""
+"""One jurisdiction's incidents: which version stands, what is in the window, and what is forgotten."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

@@ -97,7 +97,7 @@ class Monitor:
             self._run(changes)
 
     def _run(self, changes: Changes) -> None:
-        """Each rule runs ahead to the next step at which it has something to say. The hotspots follow them."""
+        """Each rule runs ahead to its next step with something to say. The hotspots follow them."""
         if steps := len(changes.ends):
             self._hotspots.begin(changes)
             for step in heapq.merge(*(rule.run(changes) for rule in self._rules.values())):

@@ -44,13 +44,13 @@ class Views:
     """Safe to share between threads."""
 
     def __init__(self, store: Store, settings: MonitorSettings) -> None:
-        self._store, self._settings = store, settings
+        self.store, self.settings = store, settings
         self._lock = threading.Lock()
         self._locks: dict[str, threading.RLock] = {}
         self._views: OrderedDict[str, View] = OrderedDict()
 
     def jurisdictions(self) -> list[str]:
-        return sorted(self._store.items(HEADS))
+        return sorted(self.store.items(HEADS))
 
     def status(self, jurisdiction: str) -> dict[str, Any]:
         """Figures with nothing personal, read without opening the view."""
@@ -58,33 +58,33 @@ class Views:
 
     def statuses(self) -> dict[str, dict[str, Any]]:
         """The status of every jurisdiction, in one read."""
-        return {name: _status(name, head) for name, head in heads(self._store).items()}
+        return {name: _status(name, head) for name, head in heads(self.store).items()}
 
     def versions(self) -> dict[str, str]:
         """Each jurisdiction's `View.version`, in one read."""
-        return {name: _version(h.run, h.entry, h.clock.now) for name, h in heads(self._store).items()}
+        return {name: _version(h.run, h.entry, h.clock.now) for name, h in heads(self.store).items()}
 
     def memory(self, jurisdiction: str, rule: str) -> dict[str, bytes]:
-        return self._store.items(memory_table(jurisdiction, rule))
+        return self.store.items(memory_table(jurisdiction, rule))
 
     def rejections(self, jurisdiction: str) -> list[KeptRejection]:
-        """Oldest first. These may hold personal data. `streams.rejections.ERASE` is the command that erases."""
-        return kept_rejections(self._store, jurisdiction)
+        """Oldest first. These may hold personal data; the command `streams.rejections.ERASE` erases."""
+        return kept_rejections(self.store, jurisdiction)
 
     @contextmanager
     def open(self, jurisdiction: str) -> Iterator[View]:
         """The jurisdiction as last committed; empty if it is unknown. It does not change inside the block."""
         head = self._head(jurisdiction)
         if not head.run:
-            yield View(jurisdiction, self._settings, "")
+            yield View(jurisdiction, self.settings, "")
             return
         with self._locks.setdefault(jurisdiction, threading.RLock()):
             with self._lock:
                 view = self._views.pop(jurisdiction, None)
             if view is None or view.run != head.run:
-                view = View(jurisdiction, self._settings, head.run)
+                view = View(jurisdiction, self.settings, head.run)
             if view.entry < head.entry:
-                view.catch_up(self._store)
+                view.catch_up(self.store)
                 head = self._head(jurisdiction)
             view.now, view.window_start = head.clock.now, head.window_start
             view.version = _version(view.run, view.entry, view.now)
@@ -98,7 +98,7 @@ class Views:
                 self._views.popitem(last=False)
 
     def _head(self, jurisdiction: str) -> Head:
-        packed = self._store.get(HEADS, jurisdiction)
+        packed = self.store.get(HEADS, jurisdiction)
         return decode_head(packed) if packed else Head()
 
 

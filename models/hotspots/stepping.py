@@ -41,7 +41,7 @@ def run_steps(
     size: int,
     growth: int,
 ) -> tuple[int, bool]:
-    """Run steps from `start` to before `stop`. Returns the next step, and whether the last crossed a threshold.
+    """Run steps `start` to `stop` - 1. Returns the next step, and whether the last crossed a threshold.
 
     It also returns early when `spots` or `lineage` could overflow. Arguments are flat because Numba takes
     many microseconds to recognise a named tuple.

@@ -12,7 +12,7 @@ META = "meta"
 
 
 def open_store(redis: RedisSettings, data_dir: str | Path) -> Store:
-    """Redis if it has a URL, or else the embedded store in `data_dir`. A new store is stamped with the format."""
+    """Redis if it has a URL, or else the embedded store in `data_dir`. A new store gets a format stamp."""
     store: Store
     if redis.url:
         from streams.stores.redis import RedisStore
