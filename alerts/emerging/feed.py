@@ -30,7 +30,7 @@ class Arrivals(msgspec.Struct):
 
 
 class FeedWatch:
-    """Learns from when batches arrive, not from when incidents happened. Backfills and replays do not count."""
+    """Learns from when batches arrive, not when incidents happened. Backfills and replays do not count."""
 
     def __init__(self, scene: Scene, settings: FeedSettings, memory: Memory) -> None:
         self._scene, self._settings, self._memory = scene, settings, memory

@@ -20,6 +20,7 @@ from models.units import HOUR, to_datetime
 from models.window import Changes
 
 COOLING = FRESH * HOUR  # an episode ends this long after its last finding
+FLARES_AGAIN = 2  # new incidents that a place needs for another alert soon after one has ended
 GROWTH = 0.1  # an alert is updated at each finding, or once it is large, at this share more
 CRITICAL_ODDS, CRITICAL_SIZE = 1000, 8  # times the threshold, and incidents
 STILL_STANDS = 0.1  # the share of the threshold that an alert must keep when its incidents are corrected
@@ -77,9 +78,8 @@ class EmergingRule:
             self._extend(episode, group, finding, now)
             return
         flare = Flare(self._scan, group, finding, self._scene.zone)
-        # An episode that has ended is not raised again on the strength of its old incidents.
         told = max((episode.latest for episode in around), default=finding.hour - LONGEST)
-        if flare.stands and 2 * (table.time[flare.events] // HOUR > told).sum() > len(flare.events):
+        if flare.stands and (table.time[flare.events] // HOUR > told).sum() >= FLARES_AGAIN:
             alert = self._opening(finding.row, table.groups[group])
             self._tell(Episode(alert, circle_of(finding), finding.hour, now + COOLING), flare)
 

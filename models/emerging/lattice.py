@@ -70,7 +70,7 @@ def cell_near(mark: Mark, reach: int, corner: int) -> tuple[int, int, int, int]:
 
 @step
 def _side(value: int, other: int) -> tuple[int, int]:
-    """Along one axis: the start of the value's own cell or of the nearer next one, and how far off that is."""
+    """Along one axis: the start of the value's own cell or the nearer next one, and how far off that is."""
     inside = value & EDGE
     if not other:
         return -inside, 0

@@ -1,7 +1,7 @@
 """The evidence that a mark is part of a flare-up: a likelihood ratio, averaged over many possible flare-ups.
 
 A flare-up adds some incidents, over a circle and a period and more of them towards its end, to what the
-place's history and the city-wide level would give. Against no flare-up, that makes the other marks inside it likelier by
+place's history and the city-wide level would give. That makes the other marks inside it likelier by
 
     exp(-extra) * product over marks of (1 + extra / (area * usual density at the mark * city-wide count))
 
@@ -96,19 +96,23 @@ def _fill_gains(
     for i in range((len(PERIODS) + 1) * LANES):
         gains[i] = 0.0
     total, oldest = before(pool, city, hour + 1), before(pool, city, hour - lookback)
+    histories = gains[(len(PERIODS) + 1) * LANES :]  # the city's marks that each period's weights rest on
+    later = total
     for period in range(len(PERIODS)):
         earlier = before(pool, city, hour + 1 - PERIODS[period])
-        history, recent = earlier - oldest, total - earlier
-        if hour - mark.hour >= PERIODS[period] or history < max(recent, FEWEST):
+        histories[period], later = (earlier + later) / 2 - oldest, earlier
+        recent = total - earlier
+        if hour - mark.hour >= PERIODS[period] or earlier - oldest < max(recent, FEWEST):
             continue
         # After an outage the recent count is short of the truth, so the usual level is a floor to it.
-        gain = history / (DRIFT * max(recent, usual * PERIODS[period]))
+        expected = DRIFT * max(recent, usual * PERIODS[period])
         for extra in range(len(EXTRAS)):
             lane = period * len(EXTRAS) + extra
             gains[len(PERIODS) * LANES + lane] = _PRIORS[extra]
             for younger in range(period + 1):
                 age = (PERIODS[younger] + (PERIODS[younger - 1] if younger else 0)) / 2
-                gains[younger * LANES + lane] = gain * EXTRAS[extra] * (1.5 - age / PERIODS[period])
+                share = 1.5 - age / PERIODS[period]  # a ramp that averages 1 over the period
+                gains[younger * LANES + lane] = EXTRAS[extra] * share * histories[younger] / expected
 
 
 @step

@@ -67,7 +67,7 @@ class FlareScan:
         self._watched[rows] = True
 
     def run(self, changes: Changes) -> Iterator[tuple[int, Finding | None]]:
-        """Make the steps. Stops after each that finds a flare-up, reaches `until` or removes a watched row."""
+        """Make the steps. Stops at each that finds a flare-up, reaches `until` or removes a watched row."""
         table, plan = self.table, self._plans[0]
         if len(table.time) > len(self._links):
             self._links, self._watched = (with_room(a, len(table)) for a in (self._links, self._watched))
