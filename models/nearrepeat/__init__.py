@@ -1,0 +1,1 @@
+"""Near repeats: pairs of incidents close in space and time, and what follows from them."""

@@ -1,0 +1,113 @@
+"""The permutation test of routes and cells, with runs spent where they can change the verdict."""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from models.geometry import Floats
+from models.nearrepeat.buckets import mix
+from models.nearrepeat.cells import Ints
+from models.nearrepeat.layout import Layout
+from models.nearrepeat.shuffles import BLOCK, NARROW, Ranks, add_partners, carry, draw_seats, make_ring
+from models.nearrepeat.survey import CELL, COUNT, IN, OTHER
+
+LEAST_RUNS = 999
+
+
+class MonteCarlo:
+    """Permutes one layout's times."""
+
+    def __init__(
+        self, layout: Layout, times: Ints, reach: float, span: int, rng: np.random.Generator
+    ) -> None:
+        self._layout, self._reach, self._rng = layout, reach, rng
+        self._ring = make_ring(times, [(1, span), (-span, -1)], rng.permutation(len(times)))
+
+    def race(self, tests: Ints, family: int, alpha: float, floor: int, patience: int) -> tuple[Floats, Ints]:
+        """Each test's p and number of runs. A hit is a run that counts at least the observed pairs.
+
+        With R tests in the race, none can be significant above p = alpha * R / family. All run until that
+        `patience` hits would be too many for that level. One with too many drops out, which tightens the
+        level for the rest. Those that finish are exactly the discoveries of Benjamini and Hochberg.
+        With a `floor`, every test gets that many runs, and those that finish resolve alpha / family.
+        """
+        hits, runs = np.zeros(len(tests), np.int64), np.zeros(len(tests), np.int64)
+        racing = np.arange(len(tests))
+        if floor:
+            self._advance(tests, racing, hits, runs, floor, floor)
+        while len(racing):
+            level = alpha * len(racing) / family
+            goal = math.ceil(max(LEAST_RUNS, floor, patience / level, family / alpha if floor else 0))
+            allowed = math.floor(level * (goal + 1) * (1 - 1e-12)) - 1
+            if (hits[racing] <= allowed).all():
+                if (runs[racing] >= goal).all():
+                    break
+                # In stages, so that the many with no hope drop out before the few are run to the end.
+                stage = min(goal, 8 * int(runs[racing].min()) + BLOCK)
+                self._advance(tests, racing, hits, runs, stage, allowed)
+            racing = racing[hits[racing] <= allowed]
+        return (1 + hits) / (1 + runs), runs
+
+    def _advance(self, tests: Ints, racing: Ints, hits: Ints, runs: Ints, goal: int, allowed: int) -> None:
+        layout, seed = self._layout, int(self._rng.integers(2**62))
+        where = layout.xyz, layout.starts, layout.links, self._reach
+        _advance(tests, racing, hits, runs, goal, allowed, *where, *self._ring, seed)
+
+
+@njit(cache=True, nogil=True)
+def _advance(
+    tests: Ints,
+    racing: Ints,
+    hits: Ints,
+    runs: Ints,
+    goal: int,
+    allowed: int,
+    xyz: Floats,
+    starts: Ints,
+    links: Ints,
+    reach: float,
+    rank: Ranks,
+    low: Ranks,
+    width: Ranks,
+    seed: int,
+) -> None:
+    """Run each racing test until it has `goal` runs, or more hits than allowed."""
+    x, y, z = xyz[0], xyz[1], xyz[2]
+    deck, seats, near = np.arange(len(x)), np.empty(len(x), np.int64), np.empty(len(x), np.int64)
+    others = np.empty(len(starts), np.int64)
+    for test in racing:
+        cell, other = tests[test, CELL], tests[test, OTHER]
+        window = low[int(other == IN)], width[int(other == IN)]
+        others[0], partners = other, int(other >= 0)
+        for link in range(0 if partners else len(links)):
+            if links[link, 0] == cell or links[link, 1] == cell:
+                others[partners] = links[link, 0] + links[link, 1] - cell
+                partners += 1
+        while runs[test] < goal and hits[test] <= allowed:
+            block = min(goal - runs[test], len(x), BLOCK, 256 + 4 * runs[test])
+            sums, counts = np.zeros(block, rank.dtype), np.zeros(block, np.int64)
+            seed = mix(seed, test)
+            dealt = draw_seats(seats, starts[cell], starts[cell + 1], deck, np.int64(0), seed)
+            for k in range(partners):
+                dealt = draw_seats(seats, starts[others[k]], starts[others[k] + 1], deck, dealt, seed)
+            held = found = 0
+            for i in range(starts[cell], starts[cell + 1]):
+                if i == starts[cell] or x[i] != x[i - 1] or y[i] != y[i - 1] or z[i] != z[i - 1]:
+                    found = 0
+                    for k in range(partners):
+                        for j in range(np.uint64(starts[others[k]]), np.uint64(starts[others[k] + 1])):
+                            squared = (x[j] - x[i]) ** 2 + (y[j] - y[i]) ** 2 + (z[j] - z[i]) ** 2
+                            near[np.uint64(found)] = seats[j]
+                            found += squared <= reach * reach
+                held += found
+                if held > NARROW:
+                    carry(sums, counts)
+                    held = found
+                add_partners(sums, seats[i], near[:found], rank, window[0], window[1])
+            carry(sums, counts)
+            observed, reached = tests[test, COUNT], 0
+            for run in range(block):
+                reached += counts[run] >= observed
+            hits[test] += reached
+            runs[test] += block
