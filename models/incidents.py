@@ -1,5 +1,6 @@
 """One jurisdiction's incidents as columns."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import tzinfo
 from typing import Any
@@ -43,8 +44,13 @@ _decode_details = msgspec.json.Decoder(Details).decode
 
 
 def fold(name: str) -> str:
-    """The form in which two category names are compared."""
-    return name.strip().casefold()
+    """The form in which two names are compared: case, spacing and the keyboard used do not matter.
+
+    >>> fold(" Motor\\u00a0 Vehicle ") == fold("motor vehicle")
+    True
+    """
+    plain = unicodedata.normalize("NFKC", name).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return " ".join(plain.casefold().split())
 
 
 class Names:

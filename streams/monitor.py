@@ -71,14 +71,16 @@ class Monitor:
             ledger.window.start,
         )
         self._threshold = ThresholdRule(scene, settings.threshold, memories["threshold"], hotspots)
-        self._feed = FeedWatch(scene, settings.feed, memories["feed"])
-        self._rules: dict[str, Rule] = {
+        rules: dict[str, Rule] = {
             "threshold": self._threshold,
             "series": SeriesRule(scene, settings.series, memories["series"]),
-            "emerging": EmergingRule(scene, settings.emerging, memories["emerging"]),
-            "flows": FlowRule(scene, settings.flows, memories["flows"]),
-            "feed": self._feed,
         }
+        if settings.emerging.enabled:
+            rules["emerging"] = EmergingRule(scene, settings.emerging, memories["emerging"])
+        if settings.flows.enabled:
+            rules["flows"] = FlowRule(scene, settings.flows, memories["flows"])
+        self._feed = FeedWatch(scene, settings.feed, memories["feed"]) if settings.feed.enabled else None
+        self._rules = rules | ({"feed": self._feed} if self._feed else {})
 
     def apply(self, batch: Batch) -> Tally:
         total, done = Tally(), 0
@@ -92,7 +94,8 @@ class Monitor:
 
     def tick(self, wall: int) -> None:
         self._scene.wall, self._scene.backfill = wall, False
-        self._feed.tick(wall)
+        if self._feed:
+            self._feed.tick(wall)
         if changes := self._ledger.tick(wall):
             self._run(changes)
 
@@ -143,4 +146,4 @@ class Monitor:
             memory.changed.clear()
         head.entry, head.in_window, head.hotspots = self._journal.entry, ledger.in_window, len(hotspots)
         head.newest, head.window_start = ledger.window.newest, ledger.window.start
-        head.rules.update((name, rule.status()) for name, rule in self._rules.items())
+        head.rules = {name: rule.status() for name, rule in self._rules.items()}

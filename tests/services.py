@@ -66,9 +66,10 @@ class Server:
 
     def __init__(self, argv, port=None, log=None, **options):
         self.argv, self.port, self.log, self.options = [str(word) for word in argv], port, log, options
-        self.process = None
+        self.process, self.starts = None, 0
 
     def start(self):
+        self.starts += 1
         if self.log:
             with open(self.log, "ab") as log:
                 self.process = subprocess.Popen(self.argv, stdout=log, stderr=log, **self.options)
@@ -114,6 +115,10 @@ class RedisServer(Server):
             [*argv, "--appendonly", "yes", "--appendfsync", "always", *arguments], port, folder / "log"
         )
 
+    def ready(self):
+        """Redis listens before it has loaded its data."""
+        return self.output().count("Ready to accept connections") >= self.starts
+
 
 class Broker(Server):
     """One Apache Kafka node in KRaft mode. `secure` adds a listener, as (protocol, port)."""
@@ -154,11 +159,6 @@ class Broker(Server):
         formatting = ["kafka.tools.StorageTool", "format", "-t", "bmVhcndhdGNoLXRlc3RpbQ", "-c", file]
         subprocess.run([*java, *formatting], check=True, capture_output=True)
         super().__init__([*java, "kafka.Kafka", file], port, folder / "log")
-        self._starts = 0
-
-    def start(self):
-        self._starts += 1
-        return super().start()
 
     def ready(self):
-        return self.output().count("Kafka Server started") >= self._starts
+        return self.output().count("Kafka Server started") >= self.starts

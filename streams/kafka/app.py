@@ -1,4 +1,4 @@
-"""The Faust app that reads the order of record. It is told where to start, and commits no offsets of its own."""
+"""The Faust app that reads the order of record. It is told where to start, and commits no offsets."""
 
 import tempfile
 from collections.abc import Awaitable, Callable, Mapping

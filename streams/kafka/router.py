@@ -44,7 +44,7 @@ class Router(ConsumerRebalanceListener):
         self._routed: dict[TopicPartition, int] = {}  # offsets not yet committed
 
     async def run(self) -> None:
-        """Route until cancelled. On any error it stops, and its successor resumes from the committed offsets."""
+        """Route until cancelled. On an error it stops; its successor resumes from the committed offsets."""
         settings = self._settings
         session_ms = int(settings.session_timeout * 1000)
         consumer = self._consumer = AIOKafkaConsumer(

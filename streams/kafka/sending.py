@@ -23,7 +23,7 @@ async def send_events(
     backfill: bool = False,
     progress: Callable[[int], None] = lambda sent: None,
 ) -> None:
-    """Send one message for each event, in order and keyed by jurisdiction. Returns once all are acknowledged."""
+    """Send one message for each event, in order and keyed by jurisdiction. Returns once Kafka has all."""
     topic = getattr(settings.topics, stream)
     partitions = list(range((await ensure_topics(settings, topic))[topic]))
     headers = [(BACKFILL_HEADER, b"true")] if backfill else []
