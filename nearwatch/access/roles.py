@@ -26,8 +26,8 @@ class User(msgspec.Struct, frozen=True):
 
     def covers(self, other: "User") -> bool:
         """Whether the other user sees no jurisdiction that this one does not."""
-        return (
-            not self.jurisdictions or (bool(other.jurisdictions) and all(map(self.sees, other.jurisdictions)))
+        return not self.jurisdictions or (
+            bool(other.jurisdictions) and all(map(self.sees, other.jurisdictions))
         )
 
     def powers(self) -> dict[str, Any]:

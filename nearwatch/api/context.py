@@ -11,50 +11,14 @@ which runs in a thread:
 `InputError` is answered with 400, `Conflict` with 409 and `StoreUnavailable` with 503.
 """
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-import anyio.from_thread
 import msgspec
 from fastapi import Depends, HTTPException, Query, Request, Response
 
-from nearwatch.access.accounts import Accounts
-from nearwatch.access.audit import AuditLog
 from nearwatch.access.roles import STAFF, Role, User
-from nearwatch.access.throttle import Throttle
 from nearwatch.api.caller import identify
-from nearwatch.settings import Settings
-from streams.checks import wall_clock
-from streams.events import Batch, Command
-from streams.stores.store import Store
-
-if TYPE_CHECKING:
-    from streams.intake import Intake
-    from streams.views import Views
-
-
-@dataclass
-class Service:
-    settings: Settings
-    store: Store
-    views: "Views"
-    intake: "Intake"
-    desk: Any = None
-    simulated: bool = False  # the data are made up, and the console says so
-    accounts: Accounts = field(init=False)
-    audit: AuditLog = field(init=False)
-    requests: Throttle = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.accounts = Accounts(self.store)
-        self.audit = AuditLog(self.store)
-        rate = self.settings.server.requests_per_second
-        self.requests = Throttle(rate, burst=max(1, 5 * rate))
-
-    def command(self, jurisdiction: str, name: str, **arguments: Any) -> None:
-        """From a `def` route: put a command among a jurisdiction's events, and wait until it is durable."""
-        batch = Batch(jurisdiction=jurisdiction, received=wall_clock(), commands=[Command(name, arguments)])
-        anyio.from_thread.run(self.intake.submit, [batch])
+from nearwatch.api.service import Service
 
 
 async def _service(request: Request) -> Service:

@@ -1,5 +1,6 @@
 """Settings of the HTTP service and of the console's map."""
 
+import re
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -8,6 +9,7 @@ from msgspec import Meta
 from models.scale import Days, Section
 
 DEFAULT_PORT = 8000
+_ORIGIN = r"https?://([A-Za-z0-9.-]+|\[[0-9A-Fa-f:]+\])(:[0-9]{1,5})?"
 
 
 class OidcSettings(Section):
@@ -42,8 +44,8 @@ class ServerSettings(Section):
     oidc: OidcSettings | None = None
 
     def __post_init__(self) -> None:
-        if self.public_url and not self.public_url.startswith(("http://", "https://")):
-            raise ValueError("`public_url` must start with http:// or https://")
+        if self.public_url and not re.fullmatch(f"{_ORIGIN}/?", self.public_url):
+            raise ValueError("`public_url` must look like https://watch.example.org, with no path")
         if self.key_file and not self.cert_file:
             raise ValueError("`key_file` needs `cert_file`")
 
@@ -76,8 +78,5 @@ class ConsoleSettings(Section):
 
     def tile_origin(self) -> str | None:
         """The one other host that the console may call."""
-        address = urlsplit(self.tile_url or "")
-        plain = address.netloc and all(c.isascii() and (c.isalnum() or c in ".-:") for c in address.netloc)
-        return (
-            f"{address.scheme}://{address.netloc}" if plain and address.scheme in ("http", "https") else None
-        )
+        found = re.match(f"{_ORIGIN}(?=/)", self.tile_url or "")
+        return found[0] if found else None

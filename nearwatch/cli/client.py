@@ -1,7 +1,7 @@
 """How commands reach a running `nearwatch serve`."""
 
 import ssl
-import time
+from time import sleep
 from typing import Any
 
 import httpx
@@ -11,6 +11,7 @@ from models.errors import InputError
 from nearwatch.api.settings import DEFAULT_PORT
 
 _TRIES = 6
+_LONGEST_PAUSE = 60
 
 
 class Client:
@@ -83,5 +84,6 @@ class Client:
                 raise InputError(f"cannot reach {self._http.base_url}: {error}") from None
             if pause is None or response.status_code not in retried:
                 break
-            time.sleep(pause)
+            asked = response.headers.get("Retry-After", "")
+            sleep(max(pause, min(int(asked), _LONGEST_PAUSE)) if asked.isdecimal() else pause)
         return response
