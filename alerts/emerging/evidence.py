@@ -1,6 +1,7 @@
 """What an emerging-hotspot alert says."""
 
 from collections import Counter
+from datetime import datetime, timedelta, timezone
 from typing import Any
 
 import numpy as np
@@ -28,14 +29,12 @@ class Witness:
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._observations = Observations(scene.table, scene.settings.attributes)
         self._nothing_known: dict[str, Any] = {}
 
     def evidence(self, flare: Flare) -> dict[str, Any]:
         table, finding = self._scene.table, flare.finding
-        shown = flare.rows[-SHOWN:]
-        records = table.rows[shown][["time", "offset", "lon", "lat"]].tolist()
-        offset = records[-1][1]
+        newest = self._scene.moment(flare.rows[-1])
+        end = to_datetime((finding.hour + 1) * HOUR).astimezone(timezone(newest.utcoffset() or timedelta()))
         return {
             "observed": flare.observed,
             "expected": _figure(flare.expected),
@@ -45,20 +44,17 @@ class Witness:
             "radius": finding.radius,
             "days": finding.hours / 24,
             "centre": _degrees(finding.centre) if table.space is on_earth else None,
-            "until": to_datetime((finding.hour + 1) * HOUR, offset).isoformat(),
+            "until": end.isoformat(),
             "baseline_days": int(flare.census["history"]) // 24,
-            "incidents": [
-                {"id": table.ids[row], "time": to_datetime(time, zone).isoformat(), "lon": lon, "lat": lat}
-                for row, (time, zone, lon, lat) in zip(shown.tolist(), records, strict=True)
-            ],
-            "series": _series(flare, offset),
+            "incidents": self._scene.incidents(flare.rows[-SHOWN:]),
+            "series": _series(flare, end),
             **_hours(table, flare),
             "area": _commonest_area(table, flare.events),
             "homogeneity": self._homogeneity(flare.events),
         }
 
     def _homogeneity(self, rows: Rows) -> dict[str, Any]:
-        table, observations = self._scene.table, self._observations
+        table, observations = self._scene.table, self._scene.observations
         detailed = any(row in table.packed_details for row in rows.tolist())
         if detailed or any(attribute.is_column for attribute in observations.attributes):
             window = self._scene.hotspots.window_rows(int(table.group[rows[0]]))
@@ -102,16 +98,16 @@ def _figure(value: float) -> float:
     return float(f"{value:.2g}" if value < 10 else round(value))
 
 
-def _series(flare: Flare, offset: int) -> list[dict[str, Any]]:
+def _series(flare: Flare, end: datetime) -> list[dict[str, Any]]:
     """Oldest first, and no further back than the history goes."""
-    census, end = flare.census, flare.finding.hour + 1
+    census = flare.census
     step, history = int(census["step"]), int(census["history"])
     points = enumerate(
         zip(census["observed_series"].tolist(), census["expected_series"].tolist(), strict=True)
     )
     return [
         {
-            "from": to_datetime((end - (back + 1) * step) * HOUR, offset).isoformat(),
+            "from": (end - timedelta(hours=(back + 1) * step)).isoformat(),
             "days": step // 24,
             "observed": observed,
             "expected": round(expected, 3),

@@ -1,6 +1,7 @@
 """`hotspot_emerging`: one alert for each flare-up, updated as it grows and ended when it cools."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ from models.emerging.flare import Flare
 from models.emerging.loops import FRESH
 from models.emerging.odds import LONGEST
 from models.emerging.scan import Finding, FlareScan
-from models.units import HOUR, to_datetime
+from models.incidents import fold
+from models.units import HOUR
 from models.window import Changes
 
 COOLING = FRESH * HOUR  # an episode ends this long after its last finding
@@ -121,15 +123,13 @@ class EmergingRule:
     def _opening(self, row: int, category: str) -> Alert:
         """The parts of an alert that never change."""
         scene = self._scene
-        time, revision, offset, lon, lat = scene.table.rows[["time", "revision", "offset", "lon", "lat"]][
-            row
-        ].item()
-        began = (scene.table.ids[row], time, revision, f"{lon},{lat}", category.casefold())
+        time, revision, lon, lat = scene.table.rows[["time", "revision", "lon", "lat"]][row].item()
+        began = (scene.table.ids[row], time, revision, f"{lon},{lat}", fold(category))
         return Alert(
             id=alert_id("hotspot_emerging", scene.jurisdiction, *began),
             kind="hotspot_emerging",
             severity="warning",
-            time=to_datetime(time, offset),
+            time=datetime.fromisoformat(scene.moment(row).isoformat()),  # a fixed offset, as once stored
             jurisdiction=scene.jurisdiction,
             category=category,
             title="",

@@ -13,7 +13,7 @@ class EmergingSettings(Section):
     enabled: bool = True
     history: Annotated[int, Meta(ge=90, le=3650)] = 365  # days of incidents kept as each place's baseline
     # The most alerts a month that chance may give in one jurisdiction, over all its categories.
-    false_alerts: Annotated[float, Meta(ge=0.001, le=100)] = 2.0
+    false_alerts: Annotated[float, Meta(ge=0.001, le=100)] = 3.0
 
 
 class FeedSettings(Section):

@@ -24,7 +24,8 @@ from models.geometry import Floats
 RADII = (10.0, 20.0, 40.0)  # steps
 PERIODS = (12, 72, 168, 336, 672)  # hours
 EXTRAS = (1.5, 4.0, 10.0)  # incidents
-DRIFT = 1.5  # a place may run at this multiple of its history before that is evidence of anything
+DRIFT = 1.25  # a place may run at this multiple of its history before that is evidence of anything
+FRONT = 0.4  # this share of the extra is split equally between the nested periods, and the rest is even
 OFF_CENTRE = 0.6  # each circle is tried on the mark, and at six centres this many radii away
 FEWEST_MARKS = 3
 PROMISING = 0.5  # the off-centre circles are tried only if those on the mark average this ratio
@@ -110,8 +111,8 @@ def _fill_gains(
             lane = period * len(EXTRAS) + extra
             gains[len(PERIODS) * LANES + lane] = _PRIORS[extra]
             for younger in range(period + 1):
-                age = (PERIODS[younger] + (PERIODS[younger - 1] if younger else 0)) / 2
-                share = 1.5 - age / PERIODS[period]  # a ramp that averages 1 over the period
+                width = PERIODS[younger] - (PERIODS[younger - 1] if younger else 0)
+                share = 1 - FRONT + FRONT * PERIODS[period] / ((period + 1) * width)  # averages 1 over time
                 gains[younger * LANES + lane] = EXTRAS[extra] * share * histories[younger] / expected
 
 
