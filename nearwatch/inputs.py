@@ -106,23 +106,25 @@ class Inputs:
         }
 
     def rejection_note(self) -> str | None:
-        """How many rows were rejected, and the commonest causes."""
-        if not self.rejections:
-            return None
-        first: dict[str, Rejection] = {}
-        causes: Counter[str] = Counter()
-        for rejection in self.rejections:
-            causes[cause := rejection.detail.partition(": ")[0].partition(" (byte")[0]] += 1
-            first.setdefault(cause, rejection)
-        listed = (
-            f"{first[c].detail} ({n:,}, first at {first[c].position})" for c, n in causes.most_common(3)
-        )
-        return f"{len(self.rejections):,} of {self.reading.read:,} rows rejected: {'; '.join(listed)}"
+        return rejection_note(self.rejections, self.reading.read)
 
     def require_usable(self) -> None:
         """Raise if rows were rejected and none was good."""
         if self.rejections and not (self.reading.incidents or self.reading.supervision):
             raise InputError(f"no row can be used. {self.rejection_note()}")
+
+
+def rejection_note(rejections: list[Rejection], rows: int) -> str | None:
+    """How many rows were rejected, and the commonest causes."""
+    if not rejections:
+        return None
+    first: dict[str, Rejection] = {}
+    causes: Counter[str] = Counter()
+    for rejection in rejections:
+        causes[cause := rejection.detail.partition(": ")[0].partition(" (byte")[0]] += 1
+        first.setdefault(cause, rejection)
+    listed = (f"{first[c].detail} ({n:,}, first at {first[c].position})" for c, n in causes.most_common(3))
+    return f"{len(rejections):,} of {rows:,} rows rejected: {'; '.join(listed)}"
 
 
 def read_inputs(

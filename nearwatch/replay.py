@@ -1,6 +1,5 @@
 """Files through the live processor, with a store that lasts only as long as the run."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Any, Unpack
@@ -8,6 +7,7 @@ from typing import Any, Unpack
 from alerts.alert import Alert
 from nearwatch.inputs import Inputs, ReadOptions, as_inputs
 from nearwatch.results import Results, Window
+from streams.batching import by_jurisdiction
 from streams.events import Batch
 from streams.files.reader import STREAMS, Reading
 from streams.ledger import Tally
@@ -58,11 +58,6 @@ def replay_of(
 
 def _batches(reading: Reading) -> Iterator[Batch]:
     for stream in STREAMS:
-        by_jurisdiction = defaultdict(list)
-        for event in getattr(reading, stream):
-            by_jurisdiction[event.jurisdiction].append(event)
-        for jurisdiction, events in by_jurisdiction.items():
-            for start in range(0, len(events), BATCH_EVENTS):
-                batch = Batch(jurisdiction=jurisdiction)
-                setattr(batch, stream, events[start : start + BATCH_EVENTS])
-                yield batch
+        events = getattr(reading, stream)
+        for start in range(0, len(events), BATCH_EVENTS):
+            yield from by_jurisdiction(stream, events[start : start + BATCH_EVENTS])

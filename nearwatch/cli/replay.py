@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
+from models.units import to_datetime
 from nearwatch.cli import inputs
-from nearwatch.cli.output import progress
+from nearwatch.cli.output import progress, remark
 from nearwatch.cli.results import check_folder, finish
 
 
@@ -29,4 +30,10 @@ def replay(out: Path, window: int | None, as_json: bool, offender_ids: bool, **g
     reading = loaded.reading
     with progress("Replaying", len(reading.incidents) + len(reading.supervision)) as advance:
         results = replay_of(loaded, offender_ids, advance)
+    for final in results.windows:
+        times = final.table.time[final.table.alive]
+        inside = int((final.labels.hotspot >= 0).sum())
+        if 0 < inside <= 3 and reading.read > 100 * inside:
+            newest = to_datetime(times.max()).date()
+            remark(f"The last window holds only {inside} incident(s). If {newest} is mistyped, use --to.")
     finish(results, loaded, out, as_json)

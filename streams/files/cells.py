@@ -1,7 +1,8 @@
 """A table's cells as the values of event fields."""
 
 import re
-from datetime import datetime
+import unicodedata
+from datetime import datetime, timedelta
 from typing import Any
 
 import msgspec
@@ -9,10 +10,11 @@ import polars as pl
 
 from streams.files.columns import CLOCK_FIELDS, DATE_PARTS, TIME_FIELDS
 from streams.files.options import DateOrder
-from streams.files.sheets import blanked
-from streams.files.times import MIDNIGHT, date_order, month_number, to_times, with_clock
+from streams.files.sheets import blanked, whole
+from streams.files.times import MIDNIGHT, date_order, month_number, to_clocks, to_times
 
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?", re.ASCII)  # "007" is a code, and stays text
+# "007" and "1E5" are codes, and stay text.
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]\d\d?)?", re.ASCII)
 
 
 def time_texts(frame: pl.DataFrame, chosen: dict[str, str], order: DateOrder | None) -> dict[str, pl.Series]:
@@ -20,9 +22,13 @@ def time_texts(frame: pl.DataFrame, chosen: dict[str, str], order: DateOrder | N
 
     Columns that turn out not to be needed are taken out of `chosen`.
     """
-    written = {field: blanked(frame[chosen[field]]) for field in TIME_FIELDS if field in chosen}
+
+    def cells_of(field: str) -> pl.Series:
+        return whole(blanked(frame[chosen[field]]))
+
+    written = {field: cells_of(field) for field in TIME_FIELDS if field in chosen}
     if "time" not in written:
-        year, month, day = (frame[chosen[part]] for part in DATE_PARTS[:3])
+        year, month, day = map(cells_of, DATE_PARTS[:3])
         numbers = {name: str(month_number(name)) for name in month.drop_nulls().unique()}
         written["time"] = year + "-" + month.replace(numbers) + "-" + day
     order = order or date_order(written.values())
@@ -30,21 +36,35 @@ def time_texts(frame: pl.DataFrame, chosen: dict[str, str], order: DateOrder | N
     for field, cells in written.items():
         times = to_times(cells, order)
         clock = CLOCK_FIELDS[field] if CLOCK_FIELDS[field] in chosen or field != "time" else "hour"
-        if clock in chosen and _only_dates(times):
-            clocks = blanked(frame[chosen[clock]])
+        if clock in chosen and (days := _bare_days(times, cells.name)) is not None:
+            clocks = cells_of(clock)
             if field == "time" and "minute" in chosen:
-                clocks = clocks + ":" + frame[chosen["minute"]].fill_null("0").str.zfill(2)
-            times, cells = with_clock(times, clocks), cells + " " + clocks.fill_null("")
+                clocks = clocks + ":" + cells_of("minute").fill_null("0").str.zfill(2)
+            times, cells = _combined(times, days, to_clocks(clocks)), cells + " " + clocks.fill_null("")
         elif chosen.pop(clock, None) and field == "time":
             chosen.pop("minute", None)
         texts[field] = times.fill_null("?" + cells)
     return texts
 
 
-def _only_dates(times: pl.Series) -> bool:
-    """Whether every time is midnight."""
-    clocks = times.drop_nulls().str.slice(11, 8)
-    return bool((clocks == MIDNIGHT).all())
+def _bare_days(times: pl.Series, name: str) -> pl.Series | None:
+    """The dates, if the column's own times of day say nothing; null for a stray row whose time does."""
+    days, clocks = times.str.slice(0, 10), times.str.slice(11, 8)
+    if (clocks == MIDNIGHT).sum() >= 0.9 * clocks.count():
+        return days.set(clocks.ne_missing(MIDNIGHT), None)
+    # ArcGIS writes local midnight in UTC: one whole hour in winter, and another in summer.
+    shifted = times.str.contains(r":00:00(\.0+)?(Z|\+00:00)$").all() and clocks.drop_nulls().n_unique() <= 2
+    if shifted and "time" not in name.lower():
+        moments = times.str.slice(0, 19).str.to_datetime("%FT%T", strict=False)
+        return (moments + timedelta(hours=11)).dt.to_string("%F")
+    return None
+
+
+def _combined(times: pl.Series, days: pl.Series, clocks: pl.Series) -> pl.Series:
+    """A time of day is local. A date's offset holds for it, unless that is an exporter's blanket UTC."""
+    offsets = times.str.extract(r"([-+]\d\d:\d\d)$").replace("+00:00", None).fill_null("")
+    offsets = offsets.set(clocks.str.contains("[-+Z]").fill_null(False), "")
+    return (days + "T" + clocks + offsets).zip_with(days.is_not_null(), times)
 
 
 def to_datetimes(texts: pl.Series) -> list[datetime | None]:
@@ -65,8 +85,10 @@ def typed(cells: pl.Series) -> list[Any]:
     cells = blanked(cells)
     values: dict[str | None, Any] = {None: None}
     for text in cells.drop_nulls().unique():
-        if _PLAIN_NUMBER.fullmatch(text):
-            values[text] = int(number) if (number := float(text)).is_integer() else number
+        if _PLAIN_NUMBER.fullmatch(plain := unicodedata.normalize("NFKC", text)):
+            values[text] = (
+                int(number) if (number := float(plain)).is_integer() and abs(number) < 2**53 else number
+            )
         else:
             values[text] = {"true": True, "false": False}.get(text.lower(), text)
     return list(map(values.__getitem__, cells.to_list()))

@@ -7,7 +7,7 @@ import polars as pl
 
 from models.errors import InputError
 from streams.events import Stream
-from streams.files.sheets import find_column, key
+from streams.files.sheets import blanked, find_column, key, whole
 
 _CASE = "(incident|crime|offen[cs]e|event|complaint|cmplnt|occurrence|arrest|case|report)"
 _NUMBER = "(id|key|number|num|no|nbr|uniqueid)"
@@ -33,7 +33,7 @@ PATTERNS: dict[Stream, dict[str, str]] = {
         "id": f"id (offen[cs]e|arrest)(id|key) {_CASE}{_NUMBER} ccn drno uid objectid featureid",
         "time": f"time datetime timestamp {_whens('(first)?' + _OCCURRED + '(from|start)?')} occurr?ed "
         f"{_whens('(offen[cs]e|cmplnt)?(start|from|fr|begin)')} dateandtime date datesingle when datum fecha "
-        f"{_whens('(dispatch|call|received)')} {_REPORTED}",
+        f"{_whens('(dispatch|call|received)')} {_REPORTED} day month",
         "time_end": f"timeend {_whens('(offen[cs]e|cmplnt|occurr?ed|occurr?ence)?(end|to)')} "
         f"lastoccurrence{_WHEN}",
         "reported": _REPORTED,
@@ -83,10 +83,12 @@ _CLOCK_ONLY = (
 
 
 def stream_of(columns: list[str], given: Mapping[str, str]) -> Stream:
-    """Supervision events are about a person; incidents have a place."""
-    placed = any(pairs(columns, DEGREES + AXES)) or {"lon", "x", "point"} & given.keys()
-    personal = "person" in given or any(matches(columns, PATTERNS["supervision"]["person"]))
-    return "supervision" if personal and not placed else "incidents"
+    """Supervision events have a person and a type. An incident's person is its offender."""
+    if {"person", "type"} & given.keys():
+        return "supervision"
+    placed = any(pairs(columns, DEGREES + AXES)) or {"lon", "x"} & given.keys()
+    person = any(matches(columns, "person" if placed else PATTERNS["supervision"]["person"]))
+    return "supervision" if person and any(matches(columns, PATTERNS["supervision"]["type"])) else "incidents"
 
 
 def matches(columns: list[str], patterns: str) -> Iterator[str]:
@@ -112,7 +114,7 @@ def choose_columns(
         candidates = matches(free, patterns)
         if field in TIME_FIELDS:
             candidates = (column for column in candidates if _holds_dates(frame[column]))
-        column = next(candidates, None)
+        column = max(candidates, key=lambda name: frame[name].count() > 0, default=None)
         if (
             field == "time"
             and (parts or "year" in given)
@@ -130,7 +132,7 @@ def choose_columns(
     free = [column for column in free if column not in chosen.values()]
     extras = _offender_columns(frame.columns, free, attributes) if stream == "incidents" else {}
     for column in free:
-        wanted = next((name for name in attributes if key(name) == key(column)), None)
+        wanted = next((name for name in attributes if key(name) == key(column) not in _OFFENDER_KEYS), None)
         if column.lower().startswith(ATTRIBUTE):
             extras[ATTRIBUTE + column[len(ATTRIBUTE) :]] = column
         elif (stream == "supervision" or wanted) and column not in extras.values():
@@ -150,6 +152,10 @@ def check_single(frame: pl.DataFrame, chosen: Mapping[str, str], given: Mapping[
 
 
 def missing(field: str, columns: list[str]) -> InputError:
+    if field == "time" and all(any(matches(columns, f"{_OCCURRED}?{part}")) for part in DATE_PARTS[:2]):
+        return InputError(
+            "the file gives only a year and a month, and the day is needed; or use --column day=NAME"
+        )
     shown = ", ".join(column[:40] for column in columns[:40]) or "none"
     return InputError(
         f"no column for `{field}`; name it with --column {field}=NAME. The columns are: {shown}"
@@ -159,6 +165,8 @@ def missing(field: str, columns: list[str]) -> InputError:
 def _resolved(given: Mapping[str, str], columns: list[str], stream: Stream) -> dict[str, str]:
     fields = [*PATTERNS[stream], *CLOCK_FIELDS.values(), *DATE_PARTS]
     fields += ["lon", "lat", "point"] if stream == "incidents" else []
+    if {"date", "time"} <= given.keys():
+        given = {**given, "time_of_day": given["time"], "time": given["date"]}
     resolved = {}
     for field, name in given.items():
         field = re.sub(r"^offenders?[._]|^(?=(age|hometown)$)", OFFENDER, _ALIASES.get(field, field))
@@ -175,7 +183,7 @@ def _resolved(given: Mapping[str, str], columns: list[str], stream: Stream) -> d
 
 
 def _holds_dates(cells: pl.Series) -> bool:
-    sample = cells.drop_nulls().head(100)
+    sample = whole(blanked(cells.drop_nulls().head(100))).drop_nulls()
     dated = sample.str.contains(r"\d") & ~sample.str.contains(_CLOCK_ONLY)
     return dated.sum() * 2 > len(sample) or cells.is_empty()
 

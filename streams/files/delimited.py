@@ -16,7 +16,7 @@ MAX_CELL_LENGTH = 16 * MEBIBYTE
 
 
 def read_delimited(name: str, text: str) -> Sheet:
-    if "\0" in text:
+    if text.count("\0", 0, 1000) * 10 > len(text[:1000]):
         raise InputError("this is not a text table, or it is UTF-16 and needs --encoding utf-16")
     csv.field_size_limit(MAX_CELL_LENGTH)
     start = text[: MEBIBYTE // 4]
@@ -24,19 +24,22 @@ def read_delimited(name: str, text: str) -> Sheet:
     separator = max(SEPARATORS, key=lambda mark: _regularity(samples[mark]))
     # One column more than the header shows which rows spill over.
     width = len(samples[separator][header_row(samples[separator])]) + 1
-    check_shape(text.count("\n"), width - 1)
+    check_shape(max(text.count("\n"), text.count("\r")), width - 1, len(text))
     schema = {str(index): pl.String for index in range(width)}
     grid = _well_formed(text, separator, schema)
-    return from_grid(name, _as_typed(text, separator, schema) if grid is None else grid)
+    sheet = from_grid(name, _as_typed(text, separator, schema) if grid is None else grid)
+    sheet.separator = separator
+    return sheet
 
 
 def _rows(text: str, separator: str) -> "csv.Reader":
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
-def _regularity(rows: list[list[str]]) -> int:
-    """How many rows a separator cuts into the same number of cells."""
-    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+def _regularity(rows: list[list[str]]) -> float:
+    """The share of rows that a separator cuts into the same number of cells."""
+    widths = [len(row) for row in rows if row]
+    return max(Counter(width for width in widths if width > 1).values(), default=0) / max(len(widths), 1)
 
 
 def _well_formed(text: str, separator: str, schema: dict[str, type[pl.String]]) -> pl.DataFrame | None:

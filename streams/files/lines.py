@@ -18,7 +18,7 @@ class _Outline(msgspec.Struct, gc=False):
 
     id: Any = None
     person: Any = None
-    category: Any = None
+    type: Any = None
     lon: Any = None
 
 
@@ -80,8 +80,7 @@ def _streams(lines: list[bytes]) -> list[Stream]:
         except NOT_JSON:
             outlines.append(_Outline())
     streams: list[Stream | None] = [
-        "incidents" if o.lon is not None or o.category else "supervision" if o.person else None
-        for o in outlines
+        "supervision" if o.person and o.type else "incidents" if o.lon is not None else None for o in outlines
     ]
     by_id = {str(outline.id): stream for outline, stream in zip(outlines, streams, strict=True) if stream}
     usual: Stream = (

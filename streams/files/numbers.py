@@ -16,7 +16,7 @@ _FITS = {
 TRUE, FALSE = ["true", "t", "yes", "y", "1"], ["false", "f", "no", "n", "0"]
 
 
-def plain_numbers(frame: pl.DataFrame) -> pl.DataFrame:
+def plain_numbers(frame: pl.DataFrame, separator: str | None = None) -> pl.DataFrame:
     """The frame with its columns of numbers respelled the plain way, where the table shows how to read them.
 
     A column that could be read either way follows the others, and is left alone if they do not say.
@@ -29,7 +29,7 @@ def plain_numbers(frame: pl.DataFrame) -> pl.DataFrame:
     shared = certain.pop() if len(certain) == 1 else None
     respelled = []
     for name, own in marks.items():
-        mark = own if len(own) == 1 else shared
+        mark = own if len(own) == 1 else shared or _lone_mark(frame[name], separator)
         if mark == "," or (mark and frame[name].str.contains(f",|\u2212|{_GAP}").any()):
             respelled.append(_respelled(frame[name], mark))
     return frame.with_columns(respelled)
@@ -43,13 +43,11 @@ def to_numbers(cells: pl.Series, *, small: bool = False) -> pl.Series:
     """
     numbers = cells.cast(pl.Float64, strict=False)
     if cells.dtype == pl.String and numbers.null_count() > cells.null_count():
+        cells = cells.str.normalize("NFKC")  # full-width digits
         marks = _marks(cells, share=0.5) or "."
         commas = cells.filter(cells.str.contains(_FITS[","]) & cells.str.contains(",", literal=True))
         if len(marks) == 2 and len(commas) and not small:
-            raise InputError(
-                f"in the column {cells.name!r}, {commas[0]!r} could have a decimal comma or a thousands "
-                "separator; save the numbers with a decimal point and no separators"
-            )
+            raise _ambiguous(cells.name, commas[0])
         mark = "," if "," in marks and len(commas) else "."
         numbers = _respelled(cells, mark).cast(pl.Float64, strict=False)
         if small:
@@ -75,6 +73,24 @@ def _marks(cells: pl.Series, share: float = 0.9) -> str:
     fitting = {mark: int(cells.str.contains(pattern).sum()) for mark, pattern in _FITS.items()}
     best = max(fitting.values())
     return "".join(mark for mark, count in fitting.items() if count == best >= share * len(cells))
+
+
+def _lone_mark(cells: pl.Series, separator: str | None) -> str | None:
+    """In a column such as 800 and 1,250 only the large numbers have a mark, so it groups thousands."""
+    if separator == "," and cells.str.contains(",", literal=True).any():
+        return "." if cells.str.contains(r"^\d{1,3}$").any() else None
+    if separator == ";" and cells.str.contains(r"^[1-9]\d\d$").any():
+        dotted = cells.filter(cells.str.contains(r"^-?\d+\.\d{3}$"))
+        if len(dotted):
+            raise _ambiguous(cells.name, dotted[0])
+    return None
+
+
+def _ambiguous(column: str, example: str) -> InputError:
+    return InputError(
+        f"{example!r} in the column {column!r} is ambiguous: its mark could be a decimal one or a thousands "
+        "separator. Save the numbers without thousands separators, or with a decimal point"
+    )
 
 
 def _respelled(cells: pl.Series, mark: str) -> pl.Series:

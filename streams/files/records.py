@@ -61,10 +61,10 @@ def read_records(name: str, data: bytes) -> Sheet:
             text = (lines[index] if lines else msgspec.json.encode(item))[:KEPT_PAYLOAD_BYTES]
             broken.append((number, "this is not a JSON object", text.decode(errors="replace")))
     names = dict.fromkeys(name for record in records.values() for name in record)
-    check_shape(len(records), len(names))
+    check_shape(len(records), len(names), len(data))
     columns = [pl.Series(n, [_text(record.get(n)) for record in records.values()], pl.String) for n in names]
     sheet = from_frame(name, pl.DataFrame(columns), list(records))
-    sheet.broken, sheet.crs = broken, crs
+    sheet.broken, sheet.crs, sheet.is_log = broken, crs, bool(lines)
     return sheet
 
 
@@ -84,7 +84,7 @@ def _stated_crs(collection: dict[str, Any]) -> str | None:
 
 def _flat(record: dict[str, Any]) -> dict[str, Any]:
     """A GeoJSON feature as one level of fields; any other record as it is."""
-    if record.get("type") != "Feature":
+    if not {"geometry", "properties"} <= record.keys():
         return record
     flat = dict(record["properties"]) if isinstance(record.get("properties"), dict) else {}
     if record.get("id") is not None:

@@ -15,10 +15,10 @@ from streams.files.cells import time_texts, to_datetimes, typed
 from streams.files.columns import ATTRIBUTE, DATE_PARTS, OFFENDER, check_single, choose_columns, missing
 from streams.files.findings import Findings
 from streams.files.joining import join_rows
-from streams.files.numbers import to_booleans
+from streams.files.numbers import to_booleans, to_numbers
 from streams.files.options import FileOptions
 from streams.files.places import read_places
-from streams.files.sheets import Sheet, blanked
+from streams.files.sheets import Sheet, blanked, find_column, whole
 
 if TYPE_CHECKING:
     from streams.files.planes import Plane
@@ -60,8 +60,19 @@ class RowReader:
         self._read_details("offenders", OFFENDER)
         self._read_details("attributes", ATTRIBUTE)
         found = Findings(self._sheet.name, stream, columns=chosen, notes=list(self._sheet.notes))
+        if (
+            stream == "incidents"
+            and OFFENDER + "age" not in chosen
+            and (age := find_column(self._frame.columns, "age"))
+        ):
+            found.notes.append(
+                f"{found.name}: {age!r} may be a victim's age. If an offender's: --column age={age}"
+            )
         self._check(self._events(), found)
-        join_rows(found)
+        # A row that can hold all its offenders, or a line of a log, is a whole version of its event.
+        by_offender = any(field.startswith(OFFENDER) for field in chosen)
+        if by_offender or not (self._sheet.is_log or "offenders" in chosen):
+            join_rows(found)
         for line, problem, text in self._sheet.broken:
             place = f"{found.name}:{line}"
             found.refused.append(
@@ -70,7 +81,7 @@ class RowReader:
         return found
 
     def _cells(self, field: str) -> pl.Series:
-        return blanked(self._frame[self._chosen[field]])
+        return whole(blanked(self._frame[self._chosen[field]]))
 
     def _refuse(self, rows: pl.Series, reason: Reason, field: str, problem: str, cells: pl.Series) -> None:
         for row in rows.arg_true():
@@ -82,8 +93,9 @@ class RowReader:
         for field, values in (("lon", places.x), ("lat", places.y)):
             numbers = pl.Series(values, nan_to_null=True)
             self._values[field] = numbers.to_list()
-            if numbers.has_nulls() and field in self._chosen and not self._plane:
+            if numbers.has_nulls() and field in self._chosen:
                 cells = self._cells(field)
+                numbers = to_numbers(cells, small=True) if self._plane else numbers  # one bad axis loses both
                 self._refuse(
                     numbers.is_null() & cells.is_not_null(), "wrong_type", field, "is no number", cells
                 )
@@ -113,7 +125,7 @@ class RowReader:
     def _read_identity(self) -> None:
         if "revision" in self._chosen:
             cells = self._cells("revision")
-            numbers = cells.str.strip_suffix(".0").cast(pl.Int64, strict=False)
+            numbers = cells.cast(pl.Int64, strict=False)
             self._refuse(
                 numbers.is_null() & cells.is_not_null(), "wrong_type", "revision", "is no whole number", cells
             )

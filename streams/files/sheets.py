@@ -10,7 +10,9 @@ from models.errors import InputError
 
 SAMPLE_ROWS = 60  # the header is looked for among these
 MISSING = ["na", "n/a", "#n/a", "nan", "null", "(null)", "<null>", "<na>", "nat", "\\n", "-"]
-_PADDING = " \t\r\n\u00a0\u202f\u200b\ufeff"
+MISSING += ["#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"]  # a spreadsheet's failed formulas
+_PADDING = " \t\r\n\u00a0\u202f\u200b\ufeff\0"
+_TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 _FIGURE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*")
 
 
@@ -20,6 +22,8 @@ class Sheet:
     frame: pl.DataFrame  # every column is text; an empty cell is null
     lines: pl.Series  # each row's number, as a spreadsheet or an editor shows it
     broken: list[tuple[int, str, str]] = field(default_factory=list)  # number, problem and text of a non-row
+    is_log: bool = False  # JSON Lines, where a later line corrects an earlier one
+    separator: str | None = None
     crs: str | None = None  # as the file itself states it
     notes: list[str] = field(default_factory=list)
 
@@ -44,6 +48,13 @@ def blanked(cells: pl.Series) -> pl.Series:
     if (cells.str.len_bytes() > max(map(len, MISSING))).all():
         return cells
     return cells.set(cells.str.to_lowercase().is_in(MISSING), None)
+
+
+def whole(cells: pl.Series) -> pl.Series:
+    """Codes and counts without the ".0" that they gain in a column of floats."""
+    if not cells.str.ends_with(".0").any():
+        return cells
+    return cells.str.replace(r"^(-?\d+)\.0$", "$1")
 
 
 def header_row(rows: Sequence[Sequence[str | None]]) -> int:
@@ -74,6 +85,7 @@ def from_grid(name: str, grid: pl.DataFrame, first_line: int = 1) -> Sheet:
         pl.col(column).eq_missing(cell) for column, cell in zip(body.columns, header, strict=True) if cell
     ]
     body, lines = _without(body, lines, pl.all_horizontal(pl.all().is_null()) | pl.all_horizontal(named))
+    body, lines = _without_remarks(body, lines)
     broken = []
     spill = [column for column in body.columns[width:] if body[column].count()]
     if spill and body[spill[0]].count() < len(body):
@@ -99,8 +111,8 @@ def from_grid(name: str, grid: pl.DataFrame, first_line: int = 1) -> Sheet:
 def from_frame(name: str, frame: pl.DataFrame, lines: Sequence[int] | None = None) -> Sheet:
     """A sheet from named columns of any type. Lists and structures become JSON."""
     columns = [_as_text(column) for column in frame.iter_columns() if column.dtype != pl.Binary]
-    body = _trimmed(pl.DataFrame(columns))
-    body.columns = _distinct([column.strip(_PADDING) for column in body.columns])
+    names = _distinct([column.name.strip(_PADDING) for column in columns])
+    body = _trimmed(pl.DataFrame(list(map(pl.Series.alias, columns, names))))
     return Sheet(name, body, pl.Series(range(1, len(frame) + 1) if lines is None else lines, dtype=pl.Int64))
 
 
@@ -121,8 +133,23 @@ def _as_text(column: pl.Series) -> pl.Series:
 
 
 def _trimmed(frame: pl.DataFrame) -> pl.DataFrame:
+    """Text that looks the same becomes the same: no padding, one form of each accent, one kind of space."""
     cells = pl.all().str.strip_chars(_PADDING)
-    return frame.select(cells).select(pl.when(pl.all() != "").then(pl.all()))
+    frame = frame.select(cells).select(pl.when(pl.all() != "").then(pl.all()))
+    beyond_ascii = frame.select(pl.all().str.len_bytes().sum() > pl.all().str.len_chars().sum())
+    names = [flag.name for flag in beyond_ascii.iter_columns() if flag.item()]
+    return frame.with_columns(pl.col(names).str.normalize("NFC").str.replace_all("[\u00a0\u202f]", " "))
+
+
+def _without_remarks(body: pl.DataFrame, lines: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
+    """Leave out comment lines, and a row of totals at the end."""
+    if body.width > 2:  # more than one column, beside the one for spills
+        alone = pl.all_horizontal(pl.nth(range(1, body.width)).is_null())
+        body, lines = _without(body, lines, alone & pl.first().str.contains("^(#|```)").fill_null(False))
+    last = [cell for row in body.tail(1).rows() for cell in row if cell]
+    if last and _TOTAL.fullmatch(last[0]) and all(map(_FIGURE.fullmatch, last[1:])):
+        return body.head(-1), lines.head(-1)
+    return body, lines
 
 
 def _without(frame: pl.DataFrame, lines: pl.Series, unwanted: pl.Expr) -> tuple[pl.DataFrame, pl.Series]:

@@ -18,6 +18,7 @@ SMALL_FILE_BYTES = 64 * MEBIBYTE  # up to here, any expansion will do
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 200_000_000
+SMALL_TABLE_CELLS = 5_000_000  # up to here, a table may be as empty as it likes
 
 DATA_SUFFIXES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".geojson", ".parquet", ".xlsx"}
 DOUBTFUL_SUFFIXES = {".json", ".txt"}  # beside other data, these are a download's notes
@@ -76,25 +77,26 @@ def open_sources(path: str | Path) -> list[Source]:
             raise InputError(error.strerror or str(error)) from None
 
 
-def check_shape(rows: int, columns: int) -> None:
+def check_shape(rows: int, columns: int, characters: int = MAX_CELLS) -> None:
+    """Refuse a table that is too large, or far larger than the characters that it is written in."""
     for size, limit, what in (
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
+        (rows * columns, min(MAX_CELLS, SMALL_TABLE_CELLS + 2 * characters), "cells"),
     ):
         if size > limit:
-            raise InputError(f"the table has {size:,} {what}, and the limit is {limit:,}; split the file")
+            raise InputError(f"the table has {size:,} {what}, and may have {limit:,}; split the file")
 
 
 def _read(file: IO[bytes] | gzip.GzipFile, room: int) -> bytes:
     whole = io.BytesIO()
     while chunk := file.read(8 * MEBIBYTE):
         whole.write(chunk)
-        _check_size(whole.tell(), room)
+        check_size(whole.tell(), room)
     return whole.getvalue()
 
 
-def _check_size(size: int, room: int) -> None:
+def check_size(size: int, room: int) -> None:
     if size > room:
         raise InputError(
             f"it holds over {room // MEBIBYTE:,} MiB. The limit is {MAX_FILE_BYTES // MEBIBYTE:,} MiB, "
@@ -105,7 +107,7 @@ def _check_size(size: int, room: int) -> None:
 def _unzip(source: Source, room: int) -> list[Source]:
     with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
         size = sum(member.file_size for member in archive.infolist())
-        _check_size(size, room)
+        check_size(size, room)
         if "xl/workbook.xml" in archive.namelist():
             return [source]
         # Archives made on a Mac hold a hidden twin of each file.

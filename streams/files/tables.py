@@ -10,7 +10,7 @@ from streams.files.delimited import read_delimited
 from streams.files.numbers import plain_numbers
 from streams.files.records import is_json, json_bytes, read_records
 from streams.files.sheets import Sheet, from_frame
-from streams.files.sources import Source, check_shape, naming, open_sources
+from streams.files.sources import MAX_FILE_BYTES, Source, check_shape, check_size, naming, open_sources
 
 
 def read_table(path: str | Path, *, encoding: str = "utf-8-sig") -> pl.DataFrame:
@@ -43,7 +43,7 @@ def read_sheets(source: Source, encoding: str) -> list[Sheet]:
         else:
             sheets = [read_delimited(source.name, source.text(encoding))]
         for sheet in sheets:
-            sheet.frame = plain_numbers(sheet.frame)
+            sheet.frame = plain_numbers(sheet.frame, sheet.separator)
         return sheets
 
 
@@ -51,6 +51,10 @@ def _read_parquet(data: bytes) -> pl.DataFrame:
     try:
         scan = pl.scan_parquet(io.BytesIO(data))
         check_shape(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
-        return scan.collect()
+        frame = scan.collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"the Parquet file cannot be read: {str(error).splitlines()[0]}") from None
+    # Repeated text is stored once, and would be written out for every row.
+    sizes = (cells.str.len_bytes().cast(pl.Int64).sum() for cells in frame.select(pl.col(pl.String)))
+    check_size(int(sum(sizes)), MAX_FILE_BYTES)
+    return frame

@@ -44,21 +44,22 @@ def to_times(cells: pl.Series, order: DateOrder | None = None) -> pl.Series:
     return _each(days, lambda text: _date(text, order)) + "T" + _each(clocks, _clock)
 
 
-def with_clock(times: pl.Series, cells: pl.Series) -> pl.Series:
-    """Dates from `to_times` at the times of day in another column: 22:10, 10:10 PM, 2210 or 22.
+def to_clocks(cells: pl.Series) -> pl.Series:
+    """Times of day such as 22:10, 10:10 PM, 2210 or 22, as RFC 3339 text. A blank one is midnight.
 
-    >>> with_clock(pl.Series(["2020-01-31T00:00:00"] * 2), pl.Series(["5", "2210"])).to_list()
-    ['2020-01-31T00:05:00', '2020-01-31T22:10:00']
+    >>> to_clocks(pl.Series(["5", "2210", None, "2561"])).to_list()
+    ['00:05:00', '22:10:00', '00:00:00', None]
     """
     numbers = cells.cast(pl.Float64, strict=False)
+    # A column of hours may use 99 for "unknown"; under any other name, one large number means HHMM.
+    allowed = numbers.count() / 2 if "hour" in cells.name.lower() else 0
     if numbers.count() and numbers.is_between(0, 1).all() and (numbers % 1 > 0).any():
         cells = ((numbers * 86_400).round() % 86_400 * 1e9).cast(pl.Int64).cast(pl.Time).dt.to_string()
-    elif (numbers > 24).sum() * 2 >= numbers.count() or cells.str.contains(r"^0\d\d+$").any():
+    elif (numbers > 24).sum() > allowed or cells.str.contains(r"^0\d\d+$").any():
         digits = 6 if (numbers > 2400).sum() * 2 > numbers.count() else 4
         cells = cells.str.zfill(digits).zip_with(cells.str.contains(r"^\d+$").fill_null(False), cells)
     # Excel puts a time of day on a day of its own choosing.
-    clocks = _each(cells.str.replace(r"^\d{4}-\d\d-\d\d[T ]", "").fill_null(MIDNIGHT), _clock)
-    return times.str.slice(0, 11) + clocks
+    return _each(cells.str.replace(r"^\d{4}-\d\d-\d\d[T ]", "").fill_null(MIDNIGHT), _clock)
 
 
 def date_order(columns: Iterable[pl.Series]) -> DateOrder | None:
@@ -136,7 +137,7 @@ def _from_counts(cells: pl.Series) -> pl.Series:
     )
 
 
-def _readings(text: str) -> dict[DateOrder, str]:
+def _readings(text: str, stated: DateOrder | None = None) -> dict[DateOrder, str]:
     """The valid dates that a text could mean, by the order of its parts."""
     text = _WEEKDAY.sub("", text.lower())
     orders: list[DateOrder]
@@ -144,7 +145,7 @@ def _readings(text: str) -> dict[DateOrder, str]:
         first, mark, second, third = match.groups()
         parts = [first, second, third]
         orders = ["ymd"] if first[2:] else ["dmy"] if mark == "." else ["dmy", "mdy"]
-        if mark == "-" and len(first) == len(third) == 2:
+        if (mark == "-" or stated == "ymd") and len(first) == len(third) == 2:
             orders.append("ymd")
     elif re.fullmatch(r"\d{8}", text):
         parts, orders = [text[:4], text[4:6], text[6:]], ["ymd"]
@@ -165,7 +166,7 @@ def _readings(text: str) -> dict[DateOrder, str]:
 
 
 def _date(text: str, order: DateOrder | None) -> str | None:
-    readings = _readings(text)
+    readings = _readings(text, order)
     if order and re.search(_SHORT_START, text):
         return readings.get(order)
     return readings.get(order or "dmy") or next(iter(readings.values()), None)

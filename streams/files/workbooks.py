@@ -48,7 +48,8 @@ def _check_extent(data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for name in archive.namelist():
             if name.startswith("xl/worksheets/"):
-                cells = re.findall(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*>', archive.read(name))
+                xml = archive.read(name)
+                cells = re.findall(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*>', xml)
                 letters = max({column for column, _ in cells}, key=lambda c: (len(c), c), default=b"")
                 width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-                check_shape(max((int(row) for _, row in cells), default=0), width)
+                check_shape(max((int(row) for _, row in cells), default=0), width, len(xml))
