@@ -1,6 +1,6 @@
 """The `recidivism_risk` rule: a score crosses the threshold, or rises sharply."""
 
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
@@ -31,7 +31,7 @@ class Limits(Section):
     rise_days: Annotated[int, Meta(ge=1, le=365)] = 30
 
 
-class Low(NamedTuple):
+class Low(msgspec.Struct, array_like=True, gc=False):
     """A score from which a rise may be measured."""
 
     probability: float
@@ -39,7 +39,7 @@ class Low(NamedTuple):
     serial: int  # the record's count of changes until then
 
 
-class Moment(NamedTuple):
+class Moment(msgspec.Struct, gc=False):
     """The occasion of a new score."""
 
     now: int

@@ -3,8 +3,8 @@
 from typing import Any
 
 from models.risk.model import Score
+from models.supervision.entry import Entry
 from models.supervision.features import counted
-from models.supervision.timeline import Entry
 from models.units import to_datetime
 
 

@@ -1,13 +1,17 @@
 """A person's features as of a date. Live scoring and training both get them here."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
-from typing import Any, NamedTuple
+from typing import Any
+
+import msgspec
 
 from models.errors import InputError
+from models.supervision.course import Course
+from models.supervision.entry import Entry
 from models.supervision.meaning import MARKS, fact_name
-from models.supervision.timeline import ASSIGNING, Entry
 from models.units import DAY, to_datetime, to_micros
 
 FOREVER = 2**62
@@ -23,7 +27,7 @@ _COUNT = re.compile(rf"({'|'.join(MARKS)})_([1-9]\d*)d")
 _OPPOSITES = (("employed", "unemployed"), ("homeless", "fixed_residence"))
 
 
-class Standing(NamedTuple):
+class Standing(msgspec.Struct, gc=False):
     """Where a person stands on a date."""
 
     features: dict[str, Any]
@@ -62,7 +66,7 @@ class Features:
         wanted = dict.fromkeys(map(fact_name, names))
         self._months = MONTHS_SUPERVISED in wanted
         self._zeros: dict[str, int] = {}
-        self._periods: dict[str | None, list[tuple[str, int]]] = {}
+        self._periods: dict[str, list[tuple[str, int]]] = {}
         for name in wanted:
             if found := counted(name):
                 mark, days = found
@@ -73,45 +77,18 @@ class Features:
 
     def as_of(self, entries: Iterable[Entry], now: int) -> Standing:
         """`entries` are in timeline order. Those after `now` are ignored."""
-        facts: dict[str, Any] = {}
-        counts, periods = self._zeros.copy(), self._periods
-        officer = community = enrolled = renewed = None
-        assigned = placed = discharged = False
-        changes = FOREVER
-        for entry in entries:
-            time, kind, mark = entry.time, entry.type, entry.mark
-            if time > now:
-                break
-            if mark in periods and (mark != "job_losses" or facts.get("unemployed") is not True):
-                for name, period in periods[mark]:
-                    if (leaves := time + period) > now:
-                        counts[name] += 1
-                        if leaves < changes:
-                            changes = leaves
-            if entry.facts:
-                facts.update(entry.facts)
-            if kind in ASSIGNING:
-                if kind == "enrolled":
-                    if enrolled is not None and not discharged and enrolled < time:
-                        renewed = time
-                    else:
-                        if discharged:
-                            officer, assigned = None, False
-                        enrolled, discharged = time, False
-                if entry.officer or (kind == "transferred" and not entry.community):
-                    officer, assigned = entry.officer, True
-                if entry.community:
-                    community, placed = entry.community, True
-            elif kind == "discharged":
-                # With an enrolment at the same moment, one order ended and the next began.
-                enrolled, discharged = (time, False) if renewed == time else (enrolled, True)
-            else:
-                if not assigned and entry.officer:
-                    officer = entry.officer
-                if entry.community and (not placed or kind == "residence"):
-                    community, placed = entry.community, kind == "residence"
+        return self.read(Course.of(entry for entry in entries if entry.time <= now), now)
 
-        facts.update(counts)
+    def read(self, course: Course, now: int) -> Standing:
+        """The course holds nothing later than `now`."""
+        facts, changes, enrolled = course.facts | self._zeros, FOREVER, course.enrolled
+        for mark, times in course.times.items():
+            for name, period in self._periods.get(mark, ()):
+                if times[-1] > now - period:
+                    first = bisect_right(times, now - period)
+                    facts[name] = len(times) - first
+                    if times[first] + period < changes:
+                        changes = times[first] + period
         for name, opposite in _OPPOSITES:
             if name in facts and isinstance(facts.get(opposite), bool | None):
                 facts[name] = None if facts.get(opposite) is None else not facts[opposite]
@@ -121,7 +98,7 @@ class Features:
         if self._months and enrolled is not None:
             facts[MONTHS_SUPERVISED] = months = (now - enrolled) // MONTH
             changes = min(changes, enrolled + (months + 1) * MONTH)
-        return Standing(facts, officer, community, enrolled, discharged, changes)
+        return Standing(facts, course.officer, course.community, enrolled, course.discharged, changes)
 
 
 def _age(birth_date: object, now: int) -> tuple[int, int] | None:

@@ -1,12 +1,16 @@
 """A risk model applied to people's timelines."""
 
 from functools import lru_cache
+from operator import itemgetter
+from typing import Any
+
+import msgspec
 
 from models.risk.model import RiskModel, Score
 from models.risk.values import name_key
+from models.supervision.entry import Entry
 from models.supervision.features import Features, Standing, counted
 from models.supervision.meaning import fact_name
-from models.supervision.timeline import Entry
 
 VIOLATION_DAYS = 30
 _VIOLATIONS = tuple(
@@ -14,6 +18,7 @@ _VIOLATIONS = tuple(
     for mark in ("missed_appointments", "positive_tests", "missed_tests", "monitoring_violations")
 )
 _UNCLEAR_TESTS = "unclear_tests_30d"
+_violations = itemgetter(*_VIOLATIONS)
 _key = lru_cache(maxsize=4096)(name_key)
 
 
@@ -30,30 +35,31 @@ class Scorer:
         self._keys = set(map(_key, self._names))
         self._marks = {found[0] for name in self._names if (found := counted(name))}
         self._uses_tests = "drug_use" in self._names or "positive_tests" in self._marks
-        self.as_of = Features([*sorted(self._names), *_VIOLATIONS, _UNCLEAR_TESTS]).as_of
+        self.read = Features([*sorted(self._names), *_VIOLATIONS, _UNCLEAR_TESTS]).read
+        self._as_spelled = {column for column, _ in self._columns}
 
     def score(self, standing: Standing) -> Score | None:
         """None without a model, and for anyone who is not under supervision."""
         if self.model is None or not standing.supervised:
             return None
-        feature = standing.features.get
-        values = {column: feature(name) for column, name in self._columns}
-        if None in values.values():
-            # A column is matched as in a file, where "priorarrests" is "prior_arrests".
-            loose = {_key(name): value for name, value in standing.features.items()}
-            values = {c: loose.get(_key(c)) if value is None else value for c, value in values.items()}
-        score = self.model.score(values)
-        if self._uses_tests and feature(_UNCLEAR_TESTS):
+        features = standing.features
+        score = self.model.score(features if features.keys() >= self._as_spelled else self._renamed(features))
+        if self._uses_tests and features[_UNCLEAR_TESTS]:
             score.unknown["drug_test"] = "a test in the last 30 days has no readable result"
             score = score._replace(at_most=max(score.at_most, self._if_positive(standing).at_most))
         return score
+
+    def _renamed(self, features: dict[str, Any]) -> dict[str, Any]:
+        """Under the model's own names, which are matched as in a file: "priorarrests" is "prior_arrests"."""
+        loose = dict(zip(map(_key, features), features.values(), strict=True))
+        return {column: features.get(name, loose.get(_key(column))) for column, name in self._columns}
 
     def _if_positive(self, standing: Standing) -> Score:
         features = standing.features | {"drug_use": True, _UNCLEAR_TESTS: 0}
         for name in self._names:
             if (found := counted(name)) and found[0] == "positive_tests":
                 features[name] += standing.features[_UNCLEAR_TESTS]
-        score = self.score(standing._replace(features=features))
+        score = self.score(msgspec.structs.replace(standing, features=features))
         assert score
         return score
 
@@ -63,4 +69,4 @@ class Scorer:
 
 def violations(standing: Standing) -> int:
     """Missed appointments, positive or missed tests and monitoring violations in the last 30 days."""
-    return sum(map(standing.features.__getitem__, _VIOLATIONS))
+    return sum(_violations(standing.features))

@@ -2,41 +2,52 @@
 
 from bisect import insort
 from collections import Counter
-from typing import Any
 
 import msgspec
 
-# Only these name a person's officer and community with authority. A colleague may cover a check-in.
-ASSIGNING = frozenset({"enrolled", "updated", "transferred"})
-MILESTONES = frozenset({"enrolled", "transferred", "discharged"})
+from models.supervision.course import Course
+from models.supervision.entry import Entry, order
 
-# Files often give only a date. On one date an enrolment comes first and a discharge last.
-_RANK = {"enrolled": 0, "transferred": 2, "discharged": 3}
+_MILESTONES = frozenset({"enrolled", "transferred", "discharged"})
 
-
-class Entry(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
-    """One event, with its attributes already interpreted."""
-
-    time: int
-    id: str
-    type: str
-    serial: int = 0  # the record's count of changes once this had arrived
-    mark: str | None = None  # the count to which it adds
-    officer: str | None = None
-    community: str | None = None
-    facts: dict[str, Any] | None = None
-    details: dict[str, Any] | None = None  # other attributes, which are only shown
+_encoder = msgspec.json.Encoder()
+_decode_lines = msgspec.json.Decoder(Entry).decode_lines
 
 
-def order(entry: Entry) -> tuple[int, int, str]:
-    return entry.time, _RANK.get(entry.type, 1), entry.id
+class Timeline(msgspec.Struct, array_like=True, gc=False):
+    """The entries stay encoded. One that comes in order is added without reading the others."""
+
+    course: Course = msgspec.field(default_factory=Course)
+    size: int = 0
+    last: Entry | None = None  # only its time, id and type
+    lines: bytes = b""
+
+    @classmethod
+    def of(cls, entries: list[Entry]) -> "Timeline":
+        """From entries that are in order."""
+        last = _heading(entries[-1]) if entries else None
+        return cls(Course.of(entries), len(entries), last, _encoder.encode_lines(entries))
+
+    def entries(self) -> list[Entry]:
+        return _decode_lines(self.lines)
+
+    def plus(self, entry: Entry) -> "Timeline":
+        """The timeline with one more entry. It may be this one, changed."""
+        if self.last and entry.time <= self.last.time and order(entry) < order(self.last):
+            entries = self.entries()
+            insort(entries, entry, key=order)
+            return self.of(entries)
+        self.course.add(entry)
+        self.size, self.last = self.size + 1, _heading(entry)
+        self.lines += _encoder.encode(entry) + b"\n"
+        return self
+
+    def without(self, ids: set[str]) -> "Timeline":
+        return self.of([entry for entry in self.entries() if entry.id not in ids])
 
 
-def insert(entries: list[Entry], entry: Entry) -> None:
-    if not entries or entries[-1].time < entry.time:
-        entries.append(entry)
-    else:
-        insort(entries, entry, key=order)
+def _heading(entry: Entry) -> Entry:
+    return Entry(entry.time, entry.id, entry.type)
 
 
 def superseded(entries: list[Entry], through: int) -> list[Entry]:
@@ -47,7 +58,7 @@ def superseded(entries: list[Entry], through: int) -> list[Entry]:
         if entry.time <= through:
             states: set[object] = set(entry.facts or ())
             states.update((field, entry.type) for field in ("officer", "community") if getattr(entry, field))
-            if states <= stated and entry.type not in MILESTONES:
+            if states <= stated and entry.type not in _MILESTONES:
                 found.append(entry)
             stated |= states
     return found

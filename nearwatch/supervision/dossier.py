@@ -17,10 +17,10 @@ def dossier(register: Register, person: Person, user: str) -> dict[str, Any]:
     [look] = last_looks(register, user, [person.id])
     # The record and the clock are read apart. Until it is due, the record's score is the current one.
     now = min(max(register.state.now, person.touched), person.summary.due - 1)
-    features = Features().as_of(person.entries, now).features
+    features = Features().read(person.timeline.course, now).features
     line = row(register, person.summary, look)
     scorer, active = Scorer(register.model), person.override_at(now)
-    standing = scorer.as_of(person.entries, now)
+    standing = scorer.read(person.timeline.course, now)
     why = None
     if register.model and not line["rescoring"] and (score := scorer.score(standing)):
         rules = register.model.matching_rules(features | standing.features)
@@ -40,7 +40,7 @@ def dossier(register: Register, person: Person, user: str) -> dict[str, Any]:
         ],
         "timeline": [
             shown(entry) | {"new": look is not None and entry.serial > look.serial}
-            for entry in reversed(person.entries)
+            for entry in reversed(person.timeline.entries())
         ],
         "overrides": [_override(override, override is active) for override in reversed(person.overrides)],
     }

@@ -9,8 +9,8 @@ import polars as pl
 
 from models.errors import InputError
 from models.risk.model import RiskModel
+from models.supervision.entry import Entry, order
 from models.supervision.features import FOREVER, STANDARD, Features
-from models.supervision.timeline import Entry, order
 from models.units import DAY, to_datetime, to_micros
 from nearwatch.supervision.follow_up import usable
 from streams.events import SupervisionEvent

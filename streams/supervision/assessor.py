@@ -6,10 +6,10 @@ from collections.abc import Callable
 from alerts.alert import Alert
 from alerts.recidivism import Ending, Limits, Moment, RecidivismRule, Watch
 from models.risk.model import RiskModel, Score
+from models.supervision.entry import Entry
 from models.supervision.explanation import reasons, shown
 from models.supervision.features import Standing
 from models.supervision.scorer import Scorer, violations
-from models.supervision.timeline import Entry
 from streams.supervision.records import Level, Person, Summary
 
 EVENTS_IN_ALERT = 10
@@ -36,7 +36,7 @@ class Assessor:
 
     def assess(self, person: Person, moment: Moment, *, quiet: bool, backfill: bool) -> Summary:
         """When `quiet`, no alert is opened. In a `backfill`, nothing but the end of one is heard."""
-        standing = self._scorer.as_of(person.entries, moment.now)
+        standing = self._scorer.read(person.timeline.course, moment.now)
         score = self._scorer.score(standing)
         old, watch, before = person.summary, person.watch, person.watch.probability
         ending: Ending | None
@@ -66,7 +66,7 @@ class Assessor:
                 self._emit(self._rule.ended(episode, whose, ending))
                 watch.episode = None
             elif score and self.model and self._is_news(person, standing, score, before):
-                events = [e for e in person.entries if e.serial > episode.serial]
+                events = [e for e in person.timeline.entries() if e.serial > episode.serial]
                 behind = [e for e in events if self._scorer.bears_on_score(e)][-EVENTS_IN_ALERT:]
                 why = reasons(score) | {"name": _name(standing), "events": list(map(shown, behind))}
                 self._emit(self._rule.alert(episode, watch.probability or 0, self.model, whose, why))
@@ -81,7 +81,7 @@ class Assessor:
 
     def _summary(self, person: Person, standing: Standing, score: Score | None, now: int) -> Summary:
         watch = person.watch
-        last = person.entries[-1] if person.entries else Entry(now, "", "")
+        last = person.timeline.last or Entry(now, "", "")
         episode, override = watch.episode, person.override_at(now)
         due = standing.changes
         if episode and now < episode.until < due:

@@ -9,7 +9,7 @@ import msgspec
 from alerts.alert import Alert
 from alerts.lifecycle.erasure import erasure
 from alerts.recidivism import Moment
-from models.supervision.timeline import Entry, insert
+from models.supervision.entry import Entry
 from models.units import DAY, NEVER, to_micros
 from streams.events import Batch, Command, SupervisionEvent
 from streams.settings import MonitorSettings
@@ -95,7 +95,7 @@ class Caseload:
 
     def status(self) -> dict[str, Any]:
         model = self._choice.model
-        totals = [total for key, total in self._people.totals.current().items() if key.startswith(BASIS)]
+        totals = [total for key, total in self._people.totals().items() if key.startswith(BASIS)]
         whole = Total(*map(sum, zip(*totals, strict=True)))
         return {
             "model": model.version if model else None,
@@ -146,10 +146,10 @@ class Caseload:
         person.serial += 1
         person.touched = now
         if replacing:
-            person.entries = [other for other in person.entries if other.id != cause[0]]
+            person.timeline = person.timeline.without({cause[0]})
         if entry:
             entry.serial = person.serial
-            insert(person.entries, entry)
+            person.timeline = person.timeline.plus(entry)
             if person.oldest is None or entry.time < person.oldest:
                 person.oldest = entry.time
         self._refresh(person, moment)
@@ -178,8 +178,8 @@ class Caseload:
         quiet = moment.time <= moment.now - self._retention
         summary = self._assessor.assess(person, moment, quiet=quiet, backfill=self._backfill)
         ends = expiry(person, summary, self._retention)
-        if ends <= moment.now or not person.entries:
-            self._identities.forget(person.entries)
+        if ends <= moment.now or not person.timeline.size:
+            self._identities.forget(person.timeline.entries())
             self._remove(person)
             if person.watch.episodes:
                 self._emit(erasure(self._jurisdiction, person.id))
@@ -227,6 +227,6 @@ class Caseload:
     def _erase(self, name: str, received: int | None) -> None:
         self._erased.add(name, max(self._state.now, received or NEVER))
         if person := self._people.get(name):
-            self._identities.release(person.entries, received)
+            self._identities.release(person.timeline.entries(), received)
             self._remove(person)
         self._emit(erasure(self._jurisdiction, name))

@@ -6,8 +6,8 @@ from functools import lru_cache
 import msgspec
 
 from models.risk.protected import is_protected
+from models.supervision.entry import Entry
 from models.supervision.meaning import fact_name, meaning
-from models.supervision.timeline import Entry
 from models.units import to_micros
 from streams.events import SupervisionEvent
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import msgspec
 
+from models.supervision.entry import Entry
 from models.supervision.features import FOREVER
-from models.supervision.timeline import Entry
 from streams.events import SupervisionEvent
 from streams.identity import standing_revision
 from streams.stores.store import Commit, Store

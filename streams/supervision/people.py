@@ -10,8 +10,9 @@ from streams.supervision.records import (
     decode_person,
     decode_summary,
     encode,
+    encode_person,
 )
-from streams.supervision.totals import OFFICER, Totals, named
+from streams.supervision.totals import OFFICER, Total, Totals, named
 
 # A decoded record takes ten times the room of an encoded one, and one commit may touch everybody.
 MAX_DECODED = 4096
@@ -25,10 +26,17 @@ class People:
         self._decoded: dict[str, Person] = {}
         self._changed: dict[str, tuple[str | None, Summary | None]] = {}  # the list it was in; its line now
         self._removed: set[str] = set()
-        self.totals = Totals(store.items(tables.totals))
+        self._totals = Totals(store.items(tables.totals))
+        self._uncounted: dict[str, Summary | None] = {}  # the line that the totals still hold
+
+    def totals(self) -> dict[str, Total]:
+        for name, old in self._uncounted.items():
+            self._totals.replace(old, self._changed[name][1])
+        self._uncounted.clear()
+        return self._totals.current()
 
     def stored_summaries(self) -> Iterator[Summary]:
-        officers = named(self.totals.current(), OFFICER)
+        officers = named(self.totals(), OFFICER)
         for table in [*map(self._tables.caseload, officers), self._tables.discharged]:
             yield from map(decode_summary, self._store.items(table).values())
 
@@ -63,14 +71,14 @@ class People:
 
     def _relist(self, person: Person, summary: Summary | None) -> None:
         old, person.summary = person.summary, summary
-        self.totals.replace(old, summary)
+        self._uncounted.setdefault(person.id, old)
         earlier = self._changed.get(person.id)
         listed = earlier[0] if earlier else self._tables.list_of(old) if old else None
         self._changed[person.id] = listed, summary
 
     def _pack(self) -> None:
         for name, person in self._decoded.items():
-            self._encoded[name] = encode(person)
+            self._encoded[name] = encode_person(person)
         self._decoded.clear()
 
     def save(self, commit: Commit) -> None:
@@ -88,5 +96,6 @@ class People:
                 commit.delete(listed, name)
             if table:
                 commit.put(table, name, encode(summary))
-        self.totals.save(commit, tables.totals)
+        self.totals()
+        self._totals.save(commit, tables.totals)
         self._encoded, self._changed, self._removed = {}, {}, set()

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import msgspec
 
 from alerts.recidivism import Watch
-from models.supervision.timeline import Entry
+from models.supervision.timeline import Timeline
 from models.units import NEVER
 
 STATES = "supervision/states"  # by jurisdiction
@@ -100,7 +100,7 @@ class Summary(msgspec.Struct, array_like=True, gc=False):
 
 class Person(msgspec.Struct, array_like=True, gc=False):
     id: str
-    entries: list[Entry] = []
+    timeline: Timeline = msgspec.field(default_factory=Timeline)
     serial: int = 0  # counts the changes that someone would want to know of
     touched: int = NEVER  # the clock when an event last arrived
     oldest: int | None = None  # the time of the oldest entry that retention has not yet considered
@@ -138,5 +138,20 @@ class Person(msgspec.Struct, array_like=True, gc=False):
 
 encode = msgspec.json.Encoder().encode
 decode_state = msgspec.json.Decoder(State).decode
-decode_person = msgspec.json.Decoder(Person).decode
+_decode_person = msgspec.json.Decoder(Person).decode
 decode_summary = msgspec.json.Decoder(Summary).decode
+
+
+def encode_person(person: Person) -> bytes:
+    """One line of JSON, and then the timeline's own lines, which are copied and not parsed."""
+    lines, person.timeline.lines = person.timeline.lines, b""
+    record = b"\n".join((encode(person), lines))
+    person.timeline.lines = lines
+    return record
+
+
+def decode_person(record: bytes) -> Person:
+    head, _, lines = record.partition(b"\n")
+    person = _decode_person(head)
+    person.timeline.lines = lines
+    return person

@@ -1,7 +1,8 @@
 """How long a person's record is kept."""
 
+from models.supervision.entry import Entry
 from models.supervision.features import FOREVER, MONTH
-from models.supervision.timeline import Entry, superseded, surplus
+from models.supervision.timeline import superseded, surplus
 from streams.supervision.records import Person, Summary
 
 MAX_ENTRIES = 2000
@@ -16,15 +17,14 @@ def prune(person: Person, now: int, retention: int) -> list[Entry]:
     gone: list[Entry] = []
     if person.oldest is not None and person.oldest + retention + MONTH <= now:
         horizon = now - retention
-        gone = superseded(person.entries, horizon)
-        person.oldest = next((entry.time for entry in person.entries if entry.time > horizon), now)
+        gone = superseded(entries := person.timeline.entries(), horizon)
+        person.oldest = next((entry.time for entry in entries if entry.time > horizon), now)
         person.overrides = [override for override in person.overrides if override.until > horizon]
         person.forget_scores(horizon)
-    elif len(person.entries) > MAX_ENTRIES:
-        gone = surplus(person.entries)
+    elif person.timeline.size > MAX_ENTRIES:
+        gone = surplus(person.timeline.entries())
     if gone:
-        ids = {entry.id for entry in gone}
-        person.entries = [entry for entry in person.entries if entry.id not in ids]
+        person.timeline = person.timeline.without({entry.id for entry in gone})
     return gone
 
 

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from models.supervision.entry import Entry, order
 from models.supervision.features import FOREVER, Features
-from models.supervision.timeline import Entry, order, superseded
+from models.supervision.timeline import superseded
 from models.units import DAY, to_micros
 
 ENTRIES = st.lists(

@@ -189,7 +189,11 @@ def test_old_events_go_and_the_facts_they_stated_stay():
     desk = Desk()
     job = event("job", 2, "employment", attributes={"employed": False})
     desk.send(enrolled(), *missed(1), job, event("late", 800, "check_in"))
-    assert [entry.id for entry in desk.register.person("ann").entries] == ["ann-enrolled-0", "job", "late"]
+    assert [entry.id for entry in desk.register.person("ann").timeline.entries()] == [
+        "ann-enrolled-0",
+        "job",
+        "late",
+    ]
     assert len(desk.store.items(desk.register.tables.events)) == 3
     assert desk.score() == 0.182
 
@@ -207,7 +211,7 @@ def test_a_flood_of_one_kind_of_event_does_not_push_out_the_others(monkeypatch):
     monkeypatch.setattr(retention, "MAX_ENTRIES", 20)
     desk = Desk()
     desk.send(enrolled(), *missed(0.5), *(event(f"c{i}", 1 + i / 100, "check_in") for i in range(100)))
-    assert len(desk.register.person("ann").entries) <= 20
+    assert len(desk.register.person("ann").timeline.entries()) <= 20
     assert desk.score() == 0.231
 
 

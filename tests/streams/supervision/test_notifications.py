@@ -151,7 +151,10 @@ def test_only_an_enrolment_after_the_erasure_begins_a_new_record():
     desk.apply(commands=[erase("ann")], received=to_micros(day(2)))
     assert desk.send(*missed(3)) == 1
     desk.send(enrolled(on=4), *missed(1.5, 5))
-    assert [entry.id for entry in desk.register.person("ann").entries] == ["ann-enrolled-4", "ann-missed-5"]
+    assert [entry.id for entry in desk.register.person("ann").timeline.entries()] == [
+        "ann-enrolled-4",
+        "ann-missed-5",
+    ]
 
 
 def test_an_event_corrected_to_an_erased_person_does_not_return_to_the_wrong_one():

@@ -110,7 +110,7 @@ def test_live_and_training_features_are_equal(events, every):
         waiting = [e for e in waiting if e.time > now]
         person = desk.register.person(row["person"])
         trained = {k: v for k, v in row.items() if k not in (*NOT_FEATURES, OUTCOME) and v is not None}
-        assert Features().as_of(person.entries, to_micros(now)).features == trained
+        assert Features().read(person.timeline.course, to_micros(now)).features == trained
         assert person.summary.probability == pytest.approx(model().score(trained).probability, abs=1e-6)
 
 
