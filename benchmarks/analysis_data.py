@@ -1,0 +1,42 @@
+"""Simulated point sets with known truth, for the analyst's methods."""
+
+import numpy as np
+
+from models.geometry import Floats, LocalPlane
+
+# East, north and standard deviation: three tight clusters side by side, two middling and two diffuse.
+CLUSTERS = (
+    (10, 10, 0.3),
+    (12.5, 10, 0.3),
+    (10, 12.5, 0.3),
+    (40, 15, 1.5),
+    (52, 15, 1.5),
+    (25, 60, 5),
+    (75, 65, 6),
+)
+
+
+def mixed_densities(
+    size: int, dimensions: int = 2, noise: float = 0.08, seed: int = 0
+) -> tuple[Floats, np.ndarray]:
+    """Points and their true clusters; -1 is noise, scattered evenly."""
+    random = np.random.default_rng(seed)
+    shares = random.uniform(1, 2.5, len(CLUSTERS))
+    truth = random.choice(len(CLUSTERS) + 1, size, p=[noise, *(1 - noise) * shares / shares.sum()]) - 1
+    east, north, deviation = np.array(CLUSTERS)[truth].T
+    centres = np.column_stack([east, north, np.full(size, 50)])[:, :dimensions]
+    points = centres + random.normal(size=(size, dimensions)) * deviation[:, None]
+    points[truth < 0] = random.uniform(0, 100, ((truth < 0).sum(), dimensions))
+    return points, truth
+
+
+def series(kind: str, size: int, random: np.random.Generator) -> tuple[Floats, Floats]:
+    """Longitudes and latitudes of the offences of someone based at (10, 50)."""
+    distance = {
+        "buffer zone": random.gamma(4, 300, size),
+        "exponential decay": random.exponential(1200, size),
+        "long tail": random.lognormal(7, 0.9, size),
+        "commuter": random.gamma(2, 300, size),
+    }[kind]
+    places = distance * np.exp(2j * np.pi * random.random(size)) + (1500 if kind == "commuter" else 0)
+    return LocalPlane(10, 50).to_lon_lat(places.real, places.imag)

@@ -1,0 +1,1 @@
+"""The analyst's tools, over files, data frames or a live store."""
