@@ -17,6 +17,6 @@ def kernel(function: Function) -> Function:
 
 
 def step(function: Function) -> Function:
-    """Like `kernel`, for a function that only kernels call. It is cached as part of them."""
-    options = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, njit(**options)(function))
+    """Like `kernel`, for a function that only kernels call. It is inlined, and cached as part of them."""
+    unwrapped = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, njit(_nrt=False, error_model="numpy", forceinline=True, **unwrapped)(function))

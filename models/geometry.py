@@ -5,6 +5,7 @@ one part in a million at 30 km and by 0.1% at 990 km. Poles and the date line ne
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,15 +26,16 @@ def on_earth(lon: ArrayLike, lat: ArrayLike) -> Floats:
     >>> round(float(np.linalg.norm(a - b)), 1)
     222.6
     """
+    return np.stack(earth_axes(lon, lat), axis=-1)
+
+
+def earth_axes(lon: Any, lat: Any) -> tuple[Any, Any, Any]:
+    """The three coordinates of `on_earth`. Numba also compiles this, for one place at a time."""
     east, north = np.radians(lon), np.radians(lat)
     rise = np.sin(north)
     normal = EQUATOR_RADIUS / np.sqrt(1 - ECCENTRICITY_SQUARED * rise * rise)
     ring = normal * np.cos(north)
-    xyz = np.empty((*ring.shape, 3))
-    xyz[..., 0] = ring * np.cos(east)
-    xyz[..., 1] = ring * np.sin(east)
-    xyz[..., 2] = normal * (1 - ECCENTRICITY_SQUARED) * rise
-    return xyz
+    return ring * np.cos(east), ring * np.sin(east), normal * (1 - ECCENTRICITY_SQUARED) * rise
 
 
 def to_lon_lat(xyz: Floats) -> tuple[Floats, Floats]:

@@ -50,7 +50,7 @@ class Grid:
         # A cell that fills moves to a stretch of twice its size, so all stretches sum to under four per row.
         self._insertions += insertions
         self.entries = with_room(self.entries, 4 * self._insertions)
-        needed = int(self.used[_CELLS_USED]) + insertions
+        needed = self.used.item(_CELLS_USED) + insertions
         if 3 * needed > 2 * len(self.cells):
             larger = np.zeros(1 << (3 * needed // 2).bit_length(), CELL)
             _rehash(self.cells, larger)

@@ -1,8 +1,9 @@
 """One jurisdiction's incidents as columns."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import tzinfo
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -51,6 +52,14 @@ def fold(name: str) -> str:
     """
     plain = unicodedata.normalize("NFKC", name).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     return " ".join(plain.casefold().split())
+
+
+@cache
+def _compiled_append() -> Callable[..., None]:
+    """Imported late, because settings import this module and Numba is slow to load."""
+    from models.columns import append_rows
+
+    return append_rows
 
 
 class Names:
@@ -146,31 +155,29 @@ class IncidentTable:
 
     def append(self, ids: Iterable[str], rows: NDArray[np.void]) -> None:
         """Add rows of dtype `ROW`. Each takes the place of its `previous` row."""
-        start = len(self)
+        start = len(self.ids)
         self.ids.extend(ids)
-        new = slice(start, len(self))
-        if new.stop > len(self._rows):
+        size = len(self.ids)
+        if size > len(self._rows):
             self._rows, self._time, self._xyz, self._group, self._alive = (
-                with_room(column, new.stop)
+                with_room(column, size)
                 for column in (self._rows, self._time, self._xyz, self._group, self._alive)
             )
-        self._rows[new] = rows
-        self._time[new] = rows["time"]
-        self._xyz[new] = self.space(rows["lon"], rows["lat"])
-        self._group[new] = self.groups_of(rows["category"])
-        self._alive[new] = self._group[new] >= 0
-        self._alive[rows["previous"][rows["previous"] >= 0]] = False
+        columns = self._rows, self._time, self._xyz, self._group, self._alive
+        _compiled_append()(rows, start, self.group_codes(), *columns)
+        if self.space is not on_earth:
+            self._xyz[start:size] = self.space(rows["lon"], rows["lat"])
         self._expose()
 
-    def groups_of(self, categories: NDArray[np.int32]) -> NDArray[np.int32]:
-        """The group code for each category code."""
+    def group_codes(self) -> NDArray[np.int32]:
+        """The group code of each category code, -1 included."""
         if new := self.categories.names[len(self._group_of) - 1 :]:
             codes = [self.groups.code(self._grouping.get(fold(name), name)) for name in new]
             self._group_of = np.insert(self._group_of, -1, codes)
-        return self._group_of[categories]
+        return self._group_of
 
     def _expose(self) -> None:
-        size = len(self)
+        size = len(self.ids)
         self.rows: NDArray[np.void] = self._rows[:size]
         self.time: NDArray[np.int64] = self._time[:size]
         self.xyz: NDArray[np.float64] = self._xyz[:size]

@@ -77,11 +77,14 @@ class RollingWindow:
 
     def changes(self) -> Changes:
         """The steps since the last call."""
-        steps = np.array(self._steps, np.int64).reshape(-1, 4).T
-        added, removed, _, ends = steps.astype(np.int32, order="C")
-        changes = Changes(added, removed, steps[2].copy(), np.array(self._moves, np.int32), ends)
-        self._steps, self._moves = [], []
-        return changes
+        steps, moves, self._steps, self._moves = self._steps, self._moves, [], []
+        return Changes(
+            np.array(steps[0::4], np.int32),
+            np.array(steps[1::4], np.int32),
+            np.array(steps[2::4], np.int64),
+            np.array(moves, np.int32),
+            np.array(steps[3::4], np.int32),
+        )
 
     def _remove(self, row: int, time: int, replaced_by: int) -> None:
         day = self._by_day[time // DAY]

@@ -75,7 +75,7 @@ class Replica:
         table = self.table
         table.categories.codes(entry.categories)
         table.areas.codes(entry.areas)
-        table.append(entry.ids, np.frombuffer(entry.rows, ROW))
+        table.append(entry.ids, np.frombuffer(entry.rows, ROW).copy())
         table.packed_details.update(entry.details)
         labels = np.frombuffer(entry.labels, LABEL)
         self._numbers, self._core = with_room(self._numbers, len(table)), with_room(self._core, len(table))

@@ -71,7 +71,7 @@ class Ledger:
         """Apply incidents in order. Stops early once a sweep is due; the tally says how many were taken."""
         table, window, current, clock = self.table, self.window, self._current, self.clock
         rows, details = to_rows(incidents, table), pack_details(incidents)
-        live = table.groups_of(rows["category"]) >= 0
+        live = table.group_codes()[rows["category"]] >= 0
         base, newest = len(table), window.newest
         kept: list[int] = []  # positions in `incidents` of the new rows
         rows["previous"] = -1

@@ -12,6 +12,7 @@ from models.hotspots.state import (
     State,
     assign,
     choose_anchor,
+    link,
     mark_changed,
     min_points,
     neighbours,
@@ -27,7 +28,7 @@ def enter(s: State, row: int) -> None:
     count = neighbours(s, row)
     insert(s.grid, row)
     node = s.nodes[row]
-    node["inside"], node["anchor"], node["later"] = True, -1, -1
+    node["inside"], node["anchor"] = True, -1
     node["count"] = min(count + 1, enough + SPARE)
     mark_changed(s, row)
     gained = 0
@@ -55,20 +56,20 @@ def _promote(s: State, row: int, count: int) -> None:
         former = s.spots[node["former"]]
         if former["size"] == 0 and former["into"] == 0:
             spot = node["former"]
+    node["core"], node["anchor"], node["link"] = True, row, -1
     borders = 0
     for other in s.lists[FOUND, :count]:
         neighbour = s.nodes[other]
         if neighbour["core"]:
             if neighbour["spot"] != spot:
-                spot = _merge(s, spot, neighbour["spot"]) if spot else neighbour["spot"]
-            if s.grid.time[other] <= s.grid.time[row]:
-                neighbour["later"] = row
-            else:
-                node["later"] = other
+                if spot:
+                    link(s, other, row)
+                    spot = _merge(s, spot, neighbour["spot"])
+                else:
+                    node["link"], spot = other, neighbour["spot"]
         else:
             s.lists[FOUND, borders] = other
             borders += 1
-    node["core"], node["anchor"] = True, row
     assign(s, row, spot if spot else new_spot(s, 0))
     mark_changed(s, row)
     for other in s.lists[FOUND, :borders]:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.arrays import with_room
+from models.columns import append_names
 from models.grid import Grid, reaches
 from models.hotspots import state
 from models.hotspots.labels import OUTSIDE, Descent, Labels
@@ -57,9 +58,9 @@ class LiveHotspots:
         """Take on a run of steps, to be worked through by `advance`."""
         self._changes, self._step = changes, 0
         self._grid.reserve(len(changes.moves))
-        if len(self._reach) < len(self.table.groups):
+        if len(self._reach) < len(self.table.groups.names):
             self._reach = reaches([self._scale(name) for name in self.table.groups.names])
-        size = len(self.table)
+        size = len(self.table.ids)
         if size >= len(self._nodes):
             self._nodes = with_room(self._nodes, size + 1)
             self._descents = np.zeros((2 * len(self._nodes), 5), np.int64)
@@ -76,13 +77,13 @@ class LiveHotspots:
         """
         table, grid = self.table, self._grid
         while self._step < stop:
-            self._spots = with_room(self._spots, int(self._counters[state.SPOTS]) + len(table) * 9 // 8 + 8)
+            self._spots = with_room(self._spots, self._counters.item(state.SPOTS) + self._named * 9 // 8 + 8)
             self._step, crossed = run_steps(
                 *(table.xyz, table.time, table.group, self._reach, grid.cells, grid.entries, grid.used),
                 *(self._nodes, self._spots, self._lists, self._counters, self._names, self._name_ends),
                 *(self._descents, *self._changes, self._step, stop, size, growth),
             )
-            if count := self._counters[state.LINEAGE]:
+            if count := self._counters.item(state.LINEAGE):
                 self._counters[state.LINEAGE] = 0
                 self.lineage += [
                     Descent(time, "merge" if kind == MERGE else "split", hotspot, other)
@@ -163,13 +164,9 @@ class LiveHotspots:
         self._spots["muted"][find_spot(self._spots, self._counters[state.SPOTS], number)] = muted
 
     def _learn_names(self) -> None:
-        first, self._named = self._named, len(self.table)
-        ids = self.table.ids[first:]
-        joined = "".join(ids)
-        text = joined.encode()
-        lengths = map(len, ids if len(text) == len(joined) else map(str.encode, ids))
-        start = int(self._name_ends[first])
-        self._names = with_room(self._names, start + len(text))
-        self._names[start : start + len(text)] = np.frombuffer(text, np.uint8)
+        first, self._named = self._named, len(self.table.ids)
+        # This character encodes as the one byte that UTF-8 never uses.
+        text = "\udcff".join(self.table.ids[first:]).encode(errors="surrogateescape")
+        self._names = with_room(self._names, self._name_ends.item(first) + len(text))
         self._name_ends = with_room(self._name_ends, self._named + 1)
-        self._name_ends[first + 1 : self._named + 1] = np.fromiter(lengths, np.int64).cumsum() + start
+        append_names(text, first, self._names, self._name_ends)

@@ -17,6 +17,7 @@ from models.hotspots.state import (
     State,
     assign,
     earlier,
+    link,
     mark_changed,
     neighbours,
     new_spot,
@@ -71,7 +72,10 @@ def _expand(s: State, root: int, reached: int) -> int:
     s.nodes[root]["first"] = s.nodes[row]["queued"]
     for other in s.lists[FOUND, : neighbours(s, row)]:
         if s.nodes[other]["core"]:
-            reached = _climb(s, other, _root(s, root), reached)
+            root = _root(s, root)
+            reached = _climb(s, other, root, reached)
+            if s.nodes[root]["search"] != root:
+                link(s, row, other)
         else:
             touch(s, other)
     return reached
@@ -79,9 +83,9 @@ def _expand(s: State, root: int, reached: int) -> int:
 
 @step
 def _climb(s: State, row: int, root: int, reached: int) -> int:
-    """Add a core to a search, and then the chain of later cores above it.
+    """Add a core to a search, and then the cores that its links lead through.
 
-    Chains in one hotspot soon run together, which joins most searches with no look at the grid.
+    Links remember how far-flung parts were connected, which joins most searches with no look at the grid.
     """
     while row >= 0 and s.nodes[row]["core"]:
         node = s.nodes[row]
@@ -92,7 +96,7 @@ def _climb(s: State, row: int, root: int, reached: int) -> int:
         _enqueue(s, root, row, row)
         s.lists[REACHED, reached] = row
         reached += 1
-        row = node["later"]
+        row = node["link"]
     return reached
 
 

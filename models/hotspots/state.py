@@ -18,7 +18,7 @@ NODE = np.dtype(
         ("anchor", "i4"),  # itself for a core, the nearest core for a border, -1 for noise
         ("next", "i4"),  # the hotspot's members are a doubly linked list
         ("prev", "i4"),
-        ("later", "i4"),  # a later neighbour, if above -1: a short cut when checking for a split
+        ("link", "i4"),  # a neighbour, or -1. Only a hint: links mostly span a hotspot as a tree.
         ("former", "i4"),  # the hotspot that it left in step `left`
         ("left", "i4"),
         ("touched", "i4"),  # the last step in which a neighbour left
@@ -131,6 +131,17 @@ def assign(s: State, row: int, spot: int) -> None:
         new["head"] = row
         new["size"] += 1
     mark_changed(s, row)
+
+
+@step
+def link(s: State, row: int, other: int) -> None:
+    """Hang a core's tree from a neighbour in another, by turning round the path to its root."""
+    at, behind = row, -1
+    while at >= 0 and s.nodes[at]["core"]:
+        onward = s.nodes[at]["link"]
+        s.nodes[at]["link"] = behind
+        at, behind = onward, at
+    s.nodes[row]["link"] = other
 
 
 @step
