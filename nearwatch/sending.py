@@ -69,11 +69,11 @@ def _as_written(events: list[Any]) -> Iterator[tuple[Any, str]]:
                 yield event, field
 
 
-def pages(events: list[Any], limit: int = PAGE_BYTES) -> Iterator[list[bytes]]:
+def pages(events: list[Any]) -> Iterator[list[bytes]]:
     page: list[bytes] = []
     size = 0
     for message in map(msgspec.json.Encoder().encode, events):
-        if page and size + len(message) >= limit:
+        if page and size + len(message) >= PAGE_BYTES:
             yield page
             page, size = [], 0
         page.append(message + b"\n")

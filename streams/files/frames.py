@@ -23,6 +23,8 @@ def as_sheet(data: Any) -> Sheet:
         raise InputError(
             f"cannot read a {type(data).__name__}; give paths, a data frame or a dict of columns"
         )
+    if any(getattr(getattr(data, "index", None), "names", ())):
+        data = data.reset_index(allow_duplicates=True)  # a named index of pandas is often the id or the time
     columns = [_column(str(name), values) for name, values in data.items()]
     if len({len(column) for column in columns}) > 1:
         raise InputError("the columns differ in length: " + ", ".join(f"{c.name} {len(c)}" for c in columns))
