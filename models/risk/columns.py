@@ -37,7 +37,7 @@ class Column(NamedTuple):
         """Some of the rows. Values that none of them holds are left behind."""
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.values)) > 0
-        return Column([self.values[i] for i in np.flatnonzero(used)], (np.cumsum(used) - 1)[codes])
+        return Column([self.values[i] for i in np.flatnonzero(used).tolist()], (np.cumsum(used) - 1)[codes])
 
 
 Table = Mapping[str, Column]

@@ -94,9 +94,8 @@ class Design:
         full[self.used] = beta
         return full
 
-    def covariance(self, fit: Fit, penalty: Penalty | None, people: NDArray[np.intp] | None) -> Floats:
+    def covariance(self, fit: Fit, ridge: Floats | None, people: NDArray[np.intp] | None) -> Floats:
         full = np.zeros((len(self.used), len(self.used)))
-        ridge = self.ridge(penalty) if penalty else None
         full[np.ix_(self.used, self.used)] = covariance(self.x, self.y, fit.beta, ridge, people)
         return full
 

@@ -2,12 +2,13 @@
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from models.risk.logistic import Floats, covariance, fit_logistic, log_losses
 from models.risk.measures import Estimate, auc, brier, share
 from models.risk.variables import Variable
 
-SMALLEST_GROUP = 20  # below this, rates say little and could expose individuals
+SMALLEST_GROUP = 20  # people; below this, rates say little and could expose individuals
 THRESHOLDS = np.arange(1, 20) / 20
 
 
@@ -48,66 +49,75 @@ class Group(msgspec.Struct):
     quality: Quality | None  # None for a group too small to report
 
 
-def quality(p: Floats, y: Floats, threshold: float) -> Quality:
-    clipped = np.clip(p, 1e-12, 1 - 1e-12)
-    logit = np.log(clipped / (1 - clipped))
-    return Quality(
-        rows=len(y),
-        events=int(y.sum()),
-        predicted=float(p.mean()),
-        observed=share(y.sum(), len(y)),
-        auc=auc(p, y),
-        brier=brier(p, y),
-        brier_of_base_rate=float(y.var()),
-        log_loss=float(log_losses(logit, y).mean()),
-        calibration_slope=_slope(logit, y),
-        calibration=_bins(p, y),
-        at_threshold=workload(p, y, threshold),
-    )
+class Sample:
+    """Scores and outcomes, with each row's person.
 
+    Intervals are as wide as if all of a person's rows said the same, which errs on the safe side.
+    """
 
-def workload(p: Floats, y: Floats, threshold: float) -> Workload:
-    is_flagged = p >= threshold
-    flagged, caught, events = int(is_flagged.sum()), y @ is_flagged, y.sum()
-    return Workload(
-        threshold=float(threshold),
-        flagged=flagged,
-        flagged_share=share(flagged, len(y)),
-        precision=share(caught, flagged),
-        false_positive_rate=share(flagged - caught, len(y) - events),
-        false_negative_rate=share(events - caught, events),
-    )
+    def __init__(self, p: Floats, y: Floats, people: NDArray[np.intp] | None = None) -> None:
+        self.p, self.y = p, y
+        self.people = np.arange(len(y)) if people is None else people
+        rows = np.bincount(self.people)
+        self.headcount, self.repeats = np.count_nonzero(rows), float(rows @ rows / len(y))
 
+    def quality(self, threshold: float) -> Quality:
+        p, y = self.p, self.y
+        clipped = np.clip(p, 1e-12, 1 - 1e-12)
+        logit = np.log(clipped / (1 - clipped))
+        return Quality(
+            rows=len(y),
+            events=int(y.sum()),
+            predicted=float(p.mean()),
+            observed=share(y.sum(), len(y), self.repeats),
+            auc=auc(p, y, self.repeats),
+            brier=brier(p, y, self.repeats),
+            brier_of_base_rate=float(y.var()),
+            log_loss=float(log_losses(logit, y).mean()),
+            calibration_slope=self._slope(logit),
+            calibration=self._bins(),
+            at_threshold=self.workload(threshold),
+        )
 
-def workloads(p: Floats, y: Floats, threshold: float) -> list[Workload]:
-    """Every 5 points up to the highest score, and the threshold in use."""
-    return [workload(p, y, level) for level in np.union1d(THRESHOLDS[p.max() >= THRESHOLDS], [threshold])]
+    def workload(self, threshold: float) -> Workload:
+        is_flagged, rows = self.p >= threshold, len(self.y)
+        flagged, caught, events = int(is_flagged.sum()), float(self.y @ is_flagged), self.y.sum()
+        return Workload(
+            threshold=float(threshold),
+            flagged=flagged,
+            flagged_share=share(flagged, rows, self.repeats),
+            precision=share(caught, flagged, self.repeats),
+            false_positive_rate=share(flagged - caught, rows - events, self.repeats),
+            false_negative_rate=share(events - caught, events, self.repeats),
+        )
 
+    def workloads(self, threshold: float) -> list[Workload]:
+        """Every 5 points up to the highest score, and the threshold in use."""
+        return list(map(self.workload, np.union1d(THRESHOLDS[self.p.max() >= THRESHOLDS], [threshold])))
 
-def by_group(variable: Variable, p: Floats, y: Floats, threshold: float) -> list[Group]:
-    groups = []
-    for code, value in [*enumerate(variable.labels), (-1, "(unknown)")]:
-        if size := int((rows := variable.codes == code).sum()):
-            found = quality(p[rows], y[rows], threshold) if size >= SMALLEST_GROUP else None
-            groups.append(Group(variable.name, value, found))
-    return groups
+    def by_group(self, variable: Variable, threshold: float) -> list[Group]:
+        groups = []
+        for code, value in [*enumerate(variable.labels), (-1, "(unknown)")]:
+            if (rows := variable.codes == code).any():
+                own = Sample(self.p[rows], self.y[rows], self.people[rows])
+                found = own.quality(threshold) if own.headcount >= SMALLEST_GROUP else None
+                groups.append(Group(variable.name, value, found))
+        return groups
 
+    def _bins(self) -> list[Bin]:
+        """Up to ten bins of equal size. Equal scores stay together."""
+        count = int(np.clip(self.headcount // (2 * SMALLEST_GROUP), 1, 10))
+        bins = np.searchsorted(np.quantile(self.p, np.arange(1, count) / count), self.p)
+        totals = zip(np.bincount(bins), np.bincount(bins, self.p), np.bincount(bins, self.y), strict=True)
+        return [
+            Bin(int(n), float(total / n), share(events, n, self.repeats)) for n, total, events in totals if n
+        ]
 
-def _bins(p: Floats, y: Floats) -> list[Bin]:
-    """Up to ten bins of equal size. Equal scores stay together."""
-    count = int(np.clip(len(p) // (2 * SMALLEST_GROUP), 1, 10))
-    bins = np.searchsorted(np.quantile(p, np.arange(1, count) / count), p)
-    totals = zip(np.bincount(bins), np.bincount(bins, p), np.bincount(bins, y), strict=True)
-    return [
-        Bin(int(rows), float(total / rows), share(events, rows)) for rows, total, events in totals if rows
-    ]
-
-
-def _slope(logit: Floats, y: Floats) -> Estimate | None:
-    if min(y.sum(), len(y) - y.sum()) < 5 or logit.std() < 1e-6:
-        return None
-    x = np.column_stack([np.ones(len(y)), logit - logit.mean()])
-    fit = fit_logistic(x, y)
-    return (
-        None if fit.separated else Estimate.around(fit.beta[1], covariance(x, y, fit.beta, None)[1, 1] ** 0.5)
-    )
+    def _slope(self, logit: Floats) -> Estimate | None:
+        y = self.y
+        if min(y.sum(), len(y) - y.sum()) < 5 or logit.std() < 1e-6:
+            return None
+        x = np.column_stack([np.ones(len(y)), logit - logit.mean()])
+        if (fit := fit_logistic(x, y)).separated:
+            return None
+        return Estimate.around(fit.beta[1], np.sqrt(covariance(x, y, fit.beta, None)[1, 1] * self.repeats))

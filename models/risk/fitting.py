@@ -18,7 +18,7 @@ from models.risk.model import RiskModel, probabilities
 from models.risk.options import Options
 from models.risk.selection import Selection
 from models.risk.terms import Interaction
-from models.risk.tuning import FIRST_GUESS, FOLDS, assign_folds, choose_penalty
+from models.risk.tuning import FIRST_GUESS, FOLDS, assign_folds, choose_penalty, leniency
 from models.risk.variables import Variable
 
 
@@ -37,20 +37,22 @@ def fit_model(
 
     penalty = Penalty(options.penalty, options.penalty) if isinstance(options.penalty, float) else FIRST_GUESS
     fit = design.fit(penalty if options.penalty else None)
+    ridge = design.ridge(penalty) if options.penalty else None
     beta, held_out, interactions = design.spread(fit.beta), None, []
 
     folds = assign_folds(y, people, options.seed)
     if options.penalty == "cv" and all(len(np.unique(folds[y == value])) == FOLDS for value in (0, 1)):
         trial = choose_penalty(design, folds, fit)
         penalty, held_out = trial.penalty, trial.logit
-        fit = fit_logistic(design.x, y, design.ridge(penalty), start=fit)
+        ridge = design.ridge(penalty) / leniency(design, fit.beta)
+        fit = fit_logistic(design.x, y, ridge, start=fit)
         beta = design.spread(fit.beta)
         if options.interactions and (pairs := find_pairs(design, fit, trial, folds)):
             beta, held_out, names = pairs.beta, pairs.logit, [v.name for v in selection.variables]
             weighted = zip(pairs.columns, pairs.weights.tolist(), strict=True)
             interactions = [Interaction(names[a], names[b], weight) for (a, b), weight in weighted]
 
-    variances = design.covariance(fit, penalty if options.penalty else None, people)
+    variances = design.covariance(fit, ridge, people)
     model = RiskModel(
         version="unnamed",
         outcome=outcome,

@@ -50,13 +50,15 @@ class _Search:
         strongest = np.sort(np.argsort(-self.effects.std(axis=1))[:STRONGEST])
         self.pairs = strongest[np.column_stack(np.triu_indices(len(strongest), 1))]
         self.mains = 1 + len(self.effects)
-        x = np.ones((self.mains + len(self.pairs), len(rows)))
+        x = np.ones(
+            (self.mains + len(self.pairs), len(rows)), np.float32
+        )  # half the time; ample for one step
         x[1 : self.mains] = self.effects
         for product, (a, b) in zip(x[self.mains :], self.pairs, strict=True):
             np.multiply(self.effects[a], self.effects[b], out=product)
         self.x, p = x.T, probabilities(self.base)
-        self.information = cross_product(self.x, rows * p * (1 - p))
-        self.gradient = (rows * (design.y - p)) @ self.x
+        self.information = cross_product(self.x, (rows * p * (1 - p)).astype(np.float32))
+        self.gradient = (rows * (design.y - p)).astype(np.float32) @ self.x
 
     def step(self, penalty: float) -> tuple[NDArray[np.intp], Floats]:
         """One Newton step with all pairs, then one with those that mattered most."""

@@ -1,6 +1,6 @@
 """Logistic regression by Levenberg-Marquardt steps."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from models.errors import InputError
 from models.risk.model import probabilities
 
-Floats = NDArray[np.float64]
+Floats = NDArray[Any]
 
 MOST_STEPS = 200
 BLOCK = 4096  # rows weighted at a time, so that no second copy of the design is made
@@ -59,15 +59,17 @@ def fit_logistic(
         residual = weight * (y - p)
         if firth:
             variance = weight * p * (1 - p)
-            information = cross_product(x, variance)
-            residual += variance * np.einsum("ij,ij->i", x @ np.linalg.inv(information), x) * (0.5 - p)
+            leverage = variance * np.einsum("ij,ij->i", x @ np.linalg.inv(cross_product(x, variance)), x)
+            # The prior acts as `leverage` more of each row, half of it with either outcome.
+            residual += leverage * (0.5 - p)
+            information = cross_product(x, variance * (1 + leverage.clip(0, 1)))
         gradient = residual @ x - ridge * beta
         step = _step(information, ridge, gradient, 0)
         # The Hessian is most of a step's cost, so it is kept for as long as it gives fast progress.
         if not firth and step @ gradient > last_gain / 20:
             information = cross_product(x, weight * p * (1 - p))
             step = _step(information, ridge, gradient, 0)
-        last_gain = step @ gradient
+        last_gain = float(step @ gradient)
         if last_gain < tolerance:
             # Under separation the likelihood levels off while the log-odds keep moving by about 1 a step.
             separated = penalty is None and not firth and np.abs(x @ step).max() > 0.1

@@ -1,4 +1,7 @@
-"""Measures of a prediction's quality, each with a 95% interval."""
+"""Measures of a prediction's quality, each with a 95% interval.
+
+`repeats` is the design effect: how many rows are worth one independent row.
+"""
 
 from statistics import NormalDist
 
@@ -23,7 +26,7 @@ class Estimate(msgspec.Struct, frozen=True):
         return f"{self.value:{style}} ({self.low:{style}} to {self.high:{style}})"
 
 
-def share(count: float, total: float) -> Estimate | None:
+def share(count: float, total: float, repeats: float = 1) -> Estimate | None:
     """A proportion with Wilson's interval, or None of nothing.
 
     >>> f"{share(0, 20):.3f}"
@@ -31,22 +34,24 @@ def share(count: float, total: float) -> Estimate | None:
     """
     if not total:
         return None
+    value, count, total = float(count / total), count / repeats, total / repeats
     middle = (count + Z**2 / 2) / (total + Z**2)
     reach = Z * np.sqrt(count * (total - count) / total + Z**2 / 4) / (total + Z**2)
-    return Estimate(float(count / total), float(max(0, middle - reach)), float(min(1, middle + reach)))
+    return Estimate(value, float(np.clip(middle - reach, 0, value)), float(np.clip(middle + reach, value, 1)))
 
 
-def brier(p: Floats, y: Floats) -> Estimate:
+def brier(p: Floats, y: Floats, repeats: float = 1) -> Estimate:
     squares = (p - y) ** 2
-    return Estimate.around(squares.mean(), squares.std() / np.sqrt(len(y)), 0, 1)
+    return Estimate.around(squares.mean(), squares.std() / np.sqrt(len(y) / repeats), 0, 1)
 
 
-def auc(p: Floats, y: Floats) -> Estimate | None:
+def auc(p: Floats, y: Floats, repeats: float = 1) -> Estimate | None:
     """The area under the ROC curve with DeLong's interval, or None without two of each outcome."""
     if min(y.sum(), len(y) - y.sum()) < 2:
         return None
     codes = np.unique(p, return_inverse=True)[1]
-    return Estimate.around(*auc_of_counts(np.bincount(codes, y), np.bincount(codes, 1 - y)), 0, 1)
+    area, error = auc_of_counts(np.bincount(codes, y), np.bincount(codes, 1 - y))
+    return Estimate.around(area, error * np.sqrt(repeats), 0, 1)
 
 
 def auc_of_counts(events: Floats, others: Floats) -> tuple[float, float]:

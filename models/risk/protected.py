@@ -1,7 +1,9 @@
 """Race and ethnicity are for auditing a model, never its inputs. This is how they are recognised."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
+from itertools import islice
 
 _GROUPS = (
     r"black|white|non ?white|caucasian|african|asian|(non ?)?hispanic|hisp|latin[oax]|indigenous|aboriginal"
@@ -19,7 +21,7 @@ _VALUE = re.compile(rf"\b({_GROUPS}|han|hui|uyghur|tibetan)\b(?! collar)")
 
 def words(text: str) -> str:
     """The words of a name in lower case, however they were joined, without digits."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text))
     return " ".join(re.findall(r"[^\W\d_]+", spaced.casefold()))
 
 
@@ -33,6 +35,7 @@ def is_protected(name: str, values: Iterable[object] = ()) -> bool:
     """
     if _NAME.search(words(name)):
         return True
-    labels = {words(value) for value in values if isinstance(value, str)} - {"", "other", "unknown", "na"}
+    texts = (value for value in islice(values, 500) if isinstance(value, str))
+    labels = set(map(words, texts)) - {"", "other", "unknown", "na"}
     named = sum(bool(_VALUE.search(text)) for text in labels)
     return named > 0 and 2 * named >= len(labels)

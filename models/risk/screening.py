@@ -19,7 +19,8 @@ class ChiSquare(NamedTuple):
 
 def chi_square(variable: Variable, y: Floats) -> ChiSquare:
     """Unknown values form a group of their own."""
-    rows, events = variable.counts(), variable.counts(y)
+    rows: Floats = variable.counts()
+    events: Floats = variable.counts(y)
     if variable.numbers is not None and variable.size > GROUPS:
         middle = (rows[:-1].cumsum() - rows[:-1] / 2) / max(rows[:-1].sum(), 1)
         group = np.append(np.minimum(middle * GROUPS, GROUPS - 1).astype(int), GROUPS)

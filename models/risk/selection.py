@@ -44,7 +44,9 @@ class Selection:
             self._eliminate(options.eliminate)
 
     def _screen(self, level: float) -> None:
-        rows = np.arange(len(self.y)) if self.people is None else one_row_each(self.people, self.options.seed)
+        rows = (
+            np.arange(len(self.y)) if self.people is None else _one_row_each(self.people, self.options.seed)
+        )
         for variable in list(self.variables):
             test = chi_square(variable._replace(codes=variable.codes[rows]), self.y[rows])
             self.screening[variable.name] = test
@@ -72,7 +74,7 @@ class Selection:
         self.left_out[name] = reason
 
 
-def one_row_each(people: NDArray[np.intp], seed: int) -> NDArray[np.intp]:
+def _one_row_each(people: NDArray[np.intp], seed: int) -> NDArray[np.intp]:
     """A random row of each person, for tests that need independent rows."""
     order = np.random.default_rng(seed).permutation(len(people))
     return np.sort(order[np.unique(people[order], return_index=True)[1]])

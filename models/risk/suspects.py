@@ -35,13 +35,14 @@ def why_not_a_fact(variable: Variable, people: int) -> str | None:
         return "marks a training split"
     if size > 2 and named_as_id(name):
         return "looks like an id, by its name"
-    known = min(people, int((variable.codes >= 0).sum()))
+    filled = int((variable.codes >= 0).sum())
+    known = min(people, filled)
     if known < 30:
         return None
     if variable.numbers is None:
         return "looks like an id: most values occur once" if 2 * size > known else None
     numbers = variable.numbers
-    if size >= 0.98 * known and (numbers % 1 == 0).all():
+    if (0.98 * known <= size <= known or size >= 0.98 * filled) and (numbers % 1 == 0).all():
         in_order = (np.diff(variable.codes) >= 0).all()
         if in_order or np.ptp(numbers) < 3 * size or numbers[0] >= 1e6:
             return "looks like an id: whole numbers that do not repeat"
@@ -69,7 +70,8 @@ def why_a_leak(variable: Variable, y: Floats, outcome: str) -> str | None:
         block = _largest_pure_block(same, opposite, ordered=variable.numbers is not None)
         # A small group with one outcome is ordinary separation, which the fit handles.
         surprise = block * opposite.sum() / len(y)
-        if surprise >= 200 or (surprise >= 20 and (akin or block >= large * same.sum())):
+        least = 0 if akin else 0.1 if surprise >= 200 else large
+        if surprise >= 20 and block >= least * same.sum():
             return f"may leak the outcome, which {verb} occurs in {block:,.0f} rows that it singles out"
     return None
 
@@ -79,4 +81,4 @@ def _largest_pure_block(same: Floats, opposite: Floats, ordered: bool) -> float:
     usual = opposite.sum() / (same.sum() + opposite.sum())
     if ordered:
         same, opposite = (np.r_[c, c[:-1].cumsum(), c[-2::-1].cumsum()] for c in (same, opposite))
-    return float(same[opposite <= 0.01 * usual * same].max(initial=0))
+    return float(same[opposite <= 0.003 * usual * same].max(initial=0))

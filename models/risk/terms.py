@@ -61,6 +61,9 @@ class CategoryTerm(_Term, tag="category"):
         key = level_key(value)
         if key in self._by_key:
             return self._by_key[key], None
+        if self._by_key.keys() == {"0", "1"} and (as_number(key) or 0) > 1:
+            # Perhaps a count that never passed 1 in training: two violations are no better than one.
+            return max(self.unknown, self._by_key["1"]), UNSEEN
         return self.unknown, MISSING if key is None else UNSEEN
 
 

@@ -1,5 +1,6 @@
 """Choosing the penalty by cross-validation."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ FOLDS = 5
 SIZES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0, 10_000.0)
 BENDS = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0, 10_000.0)
 FIRST_GUESS = Penalty(10.0, 100.0)
+LEAST_LENIENCY = 0.3
 
 
 class Trial(NamedTuple):
@@ -29,10 +31,36 @@ def assign_folds(y: Floats, people: NDArray[np.intp] | None, seed: int) -> NDArr
     return (np.argsort(order) % FOLDS)[people]
 
 
+def leniency(design: Design, beta: Floats) -> Floats:
+    """What to divide each coefficient's penalty by: columns that mattered in a first fit get less."""
+    full, spread = design.spread(beta), np.ones(len(design.used))
+    sizes = [
+        encoding.variable.counts() @ (encoding.by_value @ full[place]) ** 2
+        for encoding, place in zip(design.encodings, design.places, strict=True)
+    ]
+    for size, place in zip(sizes, design.places, strict=True):
+        spread[place] = LEAST_LENIENCY + (1 - LEAST_LENIENCY) * size / (np.mean(sizes) or 1)
+    return spread[design.used]
+
+
 def choose_penalty(design: Design, folds: NDArray[np.intp], start: Fit) -> Trial:
     """Walk down the grid of penalties until no neighbour has a lower held-out log loss."""
-    first = Fit(start.beta, start.information * (1 - 1 / FOLDS))
-    best = _try(design, folds, FIRST_GUESS, [first] * FOLDS)
+    x, y = design.x, design.y
+
+    def attempt(penalty: Penalty, starts: list[Fit], lenient: Sequence[Floats | float]) -> Trial:
+        ridge = design.ridge(penalty)
+        fits = [
+            fit_logistic(x, y, ridge / lenient[fold], rows=folds != fold, start=starts[fold], tolerance=1e-2)
+            for fold in range(FOLDS)
+        ]
+        logit = (x @ np.column_stack([fit.beta for fit in fits]))[np.arange(len(y)), folds]
+        return Trial(float(log_losses(logit, y).sum()), penalty, fits, logit)
+
+    guess = Fit(start.beta, start.information * (1 - 1 / FOLDS))
+    first = attempt(FIRST_GUESS, [guess] * FOLDS, [1.0] * FOLDS).fits
+    # Each fold judges for itself which columns matter, or the held-out rows would have had a say.
+    lenient = [leniency(design, fit.beta) for fit in first]
+    best = attempt(FIRST_GUESS, first, lenient)
     tried = {FIRST_GUESS}
     axes = {"size": SIZES, "bends": BENDS} if design.rough.any() else {"size": SIZES}
     while True:
@@ -44,19 +72,9 @@ def choose_penalty(design: Design, folds: NDArray[np.intp], start: Fit) -> Trial
                     if penalty in tried:
                         break
                     tried.add(penalty)
-                    trial = _try(design, folds, penalty, best.fits)
+                    trial = attempt(penalty, best.fits, lenient)
                     if trial.loss >= best.loss:
                         break
                     best = trial
         if best is before:
             return best
-
-
-def _try(design: Design, folds: NDArray[np.intp], penalty: Penalty, starts: list[Fit]) -> Trial:
-    x, y, ridge = design.x, design.y, design.ridge(penalty)
-    fits = [
-        fit_logistic(x, y, ridge, rows=folds != fold, start=start, tolerance=1e-2)
-        for fold, start in enumerate(starts)
-    ]
-    logit = (x @ np.column_stack([fit.beta for fit in fits]))[np.arange(len(y)), folds]
-    return Trial(float(log_losses(logit, y).sum()), penalty, fits, logit)

@@ -2,27 +2,10 @@
 
 import math
 import re
-from numbers import Real
+import unicodedata
 
 BLANKS = frozenset(
-    {
-        "",
-        "na",
-        "n/a",
-        "n.a.",
-        "#n/a",
-        "<na>",
-        "nan",
-        "nat",
-        "null",
-        "(null)",
-        "<null>",
-        "\\n",
-        "?",
-        "-",
-        "--",
-        ".",
-    }
+    {"", "na", "n/a", "n.a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "<null>", "\\n", "?", "-", "--"}
     | {"\N{EN DASH}", "\N{EM DASH}", "#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!"}
 )
 NOT_KNOWN = BLANKS | {"unknown", "not known", "missing"}
@@ -44,11 +27,14 @@ def name_key(name: str) -> str:
     >>> name_key(" Drug Use") == name_key("drug_use")
     True
     """
-    return _tidy(name).replace(" ", "").replace("-", "")
+    return tidy(name).replace(" ", "").replace("-", "")
 
 
-def _tidy(text: str) -> str:
-    return " ".join(text.casefold().replace("_", " ").split())
+def tidy(text: str) -> str:
+    """Text without its case, full-width letters, extra spaces or a closing full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split()).removesuffix(
+        "."
+    )
 
 
 def level_key(value: object) -> str | None:
@@ -59,7 +45,7 @@ def level_key(value: object) -> str | None:
     """
     if value is None:
         return None
-    text = _tidy(str(value)).replace("\N{MINUS SIGN}", "-")
+    text = tidy(str(value)).replace("\N{MINUS SIGN}", "-")
     if text in NOT_KNOWN:
         return None
     if _NUMBER.fullmatch(text) and math.isfinite(number := float(text)):
@@ -69,14 +55,10 @@ def level_key(value: object) -> str | None:
 
 def as_number(value: object) -> float | None:
     """A value as a finite number, or None. Yes and no are 1 and 0."""
-    if isinstance(value, float | int | Real):
-        try:
-            number = float(value)
-        except OverflowError:
-            return None
-    else:
+    try:
+        # float() would read "1_2", which as a label means "1 2", as twelve.
+        number = math.nan if isinstance(value, str) and "_" in value else float(value)  # type: ignore[arg-type]
+    except (ValueError, TypeError, OverflowError):
         key = level_key(value)
-        if key is None or not _NUMBER.fullmatch(key):
-            return None
-        number = float(key)
+        number = float(key) if key and _NUMBER.fullmatch(key) else math.nan
     return number if math.isfinite(number) else None

@@ -55,11 +55,12 @@ def read_variable(name: str, column: Column, categorical: bool = False) -> Varia
     (array([0., 1., 3.]), array([ 2,  0, -1,  1]), {'3 or more': 3.0})
     """
     numbers = np.array([as_number(value) for value in column.values], float)
-    texts = {i: key for i in np.flatnonzero(np.isnan(numbers)) if (key := level_key(column.values[i]))}
+    others = np.flatnonzero(np.isnan(numbers)).tolist()
+    texts = {i: key for i in others if (key := level_key(column.values[i]))}
     if categorical or _CODE_NAMES.search(words(name)):
         return _categories(name, column)
     places = place_bands(texts.values())
-    bands = {}
+    bands: dict[str, float] = {}
     for i, key in texts.items():
         if key in places:
             numbers[i] = bands.setdefault(key, places[key])
@@ -70,7 +71,9 @@ def read_variable(name: str, column: Column, categorical: bool = False) -> Varia
         _refuse_formatted_numbers(name, list(unread.values()))
         return _categories(name, column)
     if not bands and not unread and set(distinct) == {0, 1}:
-        return _categories(name, column)  # yes or no: a 2 here later is an unseen value, not more of a yes
+        return _categories(name, column)  # yes or no: a later 2 is reported as unseen
+    if (largest := np.abs(distinct).max(initial=0)) > 1e100:
+        raise InputError(f"Column {name!r} holds {largest:g}, which is too large to be a measurement.")
     codes = np.where(known, np.searchsorted(distinct, numbers), -1)[column.codes]
     ordered = dict(sorted(bands.items(), key=lambda band: band[1]))
     return Variable(name, [], distinct, codes, ordered, list(unread.values()))

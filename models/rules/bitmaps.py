@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from models.errors import InputError
 from models.risk.columns import Column, Table
+from models.risk.values import tidy
 from models.rules.items import Recipe
 
 LARGEST_BITMAPS = 1 << 30  # bytes
@@ -23,16 +24,16 @@ class Attribute(NamedTuple):
 
     @classmethod
     def read(cls, column: Column, recipe: Recipe) -> "Attribute":
-        """Spellings that differ only in case are one value, shown as it is most often written."""
+        """Spellings that differ only in case or spacing are one value, shown as it is most often written."""
         cells = [recipe.values(cell) for cell in column.values]
         spellings: Counter[str] = Counter()
         for values, count in zip(cells, column.counts().tolist(), strict=True):
             for value in values:
                 spellings[value] += count
         rarest_first = sorted(spellings, key=lambda value: (spellings[value], value))
-        shown = {value.casefold(): value for value in rarest_first}
+        shown = {tidy(value): value for value in rarest_first}
         place = {key: i for i, key in enumerate(sorted(shown))}
-        held = [sorted({place[value.casefold()] for value in values}) for values in cells]
+        held = [sorted({place[tidy(value)] for value in values}) for values in cells]
         return cls([shown[key] for key in place], held, column)
 
     def codes(self) -> NDArray[np.intp]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 import msgspec
 
 from models.errors import InputError
-from models.risk.values import BLANKS, as_number, level_key
+from models.risk.values import BLANKS, as_number, level_key, tidy
 
 
 class Recipe(msgspec.Struct, kw_only=True, dict=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -40,7 +40,7 @@ class Recipe(msgspec.Struct, kw_only=True, dict=True, omit_defaults=True, forbid
         else:
             parts = cell.split(self.separator) if self.separator and isinstance(cell, str) else [cell]
         texts = (_written(part) for part in parts if part is not None)
-        return list(dict.fromkeys(self._recode(text) for text in texts if text.casefold() not in BLANKS))
+        return list(dict.fromkeys(self._recode(text) for text in texts if tidy(text) not in BLANKS))
 
     def _recode(self, text: str) -> str:
         for name, (codes, prefixes) in self._patterns.items():
@@ -66,7 +66,7 @@ class Recipe(msgspec.Struct, kw_only=True, dict=True, omit_defaults=True, forbid
 def item_key(value: str) -> str:
     """Equal for the spellings of one value that a file and a live event may use, such as "Yes" and true."""
     is_code = len(value) > 1 and value[0] == "0" and value.isdigit()  # 0401 is not 401
-    return value if is_code else level_key(value) or value.casefold()
+    return value if is_code else level_key(value) or tidy(value)
 
 
 def _written(value: object) -> str:

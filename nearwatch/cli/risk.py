@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from nearwatch.cli import options
+from nearwatch.cli import options, risk_live
 from nearwatch.cli.output import print_json, print_table, remark
 from nearwatch.cli.risk_options import exclude, read_rows, table_file
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from models.risk.model import RiskModel
     from nearwatch.risk.tables import Rows
 
+HORIZON = 365  # days, for event history
+_HISTORY_OPTIONS = ("timezone", "until", "followed_after_discharge")
 _LEVEL: dict[str, Any] = {"type": float, "metavar": "P", "is_flag": False, "flag_value": 0.05}
 
 outcome_options = options.together(
@@ -24,12 +26,20 @@ outcome_options = options.together(
     click.option("--person", metavar="COL", help="Names each row's person, if people have several rows."),
     click.option("--history", is_flag=True, help="FILE holds supervision events; the outcome is an arrest."),
     click.option("--timezone", metavar="ZONE", help="With --history: the zone of times that have no offset."),
+    click.option("--until", metavar="YYYY-MM-DD", help="With --history: it is complete through this date."),
+    click.option(
+        "--followed-after-discharge", is_flag=True, help="With --history: arrests still get recorded."
+    ),
 )
 
 
 @click.group()
 def risk() -> None:
     """Train, evaluate, apply and activate recidivism risk models."""
+
+
+for live in risk_live.COMMANDS:
+    risk.add_command(live)
 
 
 @risk.command()
@@ -137,7 +147,6 @@ def score(
 @click.option("--group", "groups", metavar="COL", multiple=True, help="Audit by it, besides race and sex.")
 @click.option("--out", metavar="CARD.html", type=click.Path(dir_okay=False), help="Write the model card.")
 @options.config
-@options.seed
 @options.as_json
 def evaluate(
     model: str,
@@ -174,26 +183,28 @@ def evaluate(
     remark(f"Wrote {out}." if out else "For the model card, with calibration plots, add --out CARD.html.")
 
 
-HORIZON = 365  # days, for event history
-
-
 def _labelled_rows(
     file: str, encoding: str | None, given: dict[str, Any], horizon_days: int | None
 ) -> "Rows":
     """The table in a file, or the one built from its events. The options that chose it leave `given`."""
-    history, timezone = given.pop("history"), given.pop("timezone")
+    history = given.pop("history")
+    reading = {name: value for name in _HISTORY_OPTIONS if (value := given.pop(name))}
     if not history:
+        if reading:
+            raise click.UsageError("--timezone, --until and --followed-after-discharge need --history.")
         if not given["outcome"]:
             raise click.UsageError("Name the outcome's column with --outcome, or pass --history.")
         return read_rows(file, encoding)
 
     from nearwatch.risk.tables import as_rows
-    from nearwatch.supervision.history import history_table
+    from nearwatch.supervision.history import OUTCOME, history_table
 
-    table = history_table(file, horizon_days=horizon_days or HORIZON, timezone=timezone)
+    if encoding:
+        reading["encoding"] = encoding
+    table = history_table(file, horizon_days=horizon_days or HORIZON, seed=given.get("seed", 0), **reading)
     for note in table.notes:
         remark(note)
-    given.update(outcome=given["outcome"] or "arrest", person="person")
+    given.update(outcome=given["outcome"] or OUTCOME, person="person")
     return as_rows(table.frame)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
@@ -62,6 +63,7 @@ class RiskClassifier(ClassifierMixin, BaseEstimator):
         if y is None:
             raise InputError("RiskClassifier requires y to be passed, but the target y is None.")
         y = column_or_1d(y, warn=True)
+        assert_all_finite(y, input_name="y")
         check_consistent_length(range(rows.size), y, groups)
         check_classification_targets(y)
         self.classes_, events = np.unique(y, return_inverse=True)

@@ -8,9 +8,8 @@ import msgspec
 import numpy as np
 
 from models.errors import InputError
-from models.risk.evaluation import SMALLEST_GROUP, Group, Quality, Workload, by_group, quality, workloads
+from models.risk.evaluation import SMALLEST_GROUP, Group, Quality, Sample, Workload
 from models.risk.protected import is_protected, words
-from models.risk.selection import one_row_each
 from models.risk.variables import read_variable
 from nearwatch.risk.outcomes import label
 from nearwatch.risk.tables import Names, as_rows, listed
@@ -43,12 +42,11 @@ def evaluate_risk(
     where: Mapping[str, object] | None = None,
     positive: object = None,
     person: str | None = None,
-    seed: int = 0,
 ) -> Evaluation:
     """Accuracy, calibration, workload and error rates by group.
 
     Race, ethnicity and sex are audited whenever the data has them; `groups` adds other columns.
-    With `person`, one random row of each person is used, because the intervals assume independent rows.
+    If people have several rows, `person` names their column, and the intervals widen to match.
     """
     model = load_model(model)
     threshold = RiskSettings().threshold if threshold is None else threshold
@@ -66,11 +64,7 @@ def evaluate_risk(
     ):
         notes.append("These are the rows the model was trained on, which flatters it. Use held-out rows.")
 
-    chosen = np.arange(rows.size)
-    if person and (people := rows.people(person)) is not None:
-        chosen = one_row_each(people, seed)
-        notes.append(f"One random row of each person is used: {len(chosen):,} of {rows.size:,}.")
-    rows, p, y = rows.take(chosen), p[chosen], y[chosen]
+    sample = Sample(p, y, rows.people(person) if person else None)
     if y.min() == y.max():
         notes.append("Every row has the same outcome, so ranking cannot be judged.")
 
@@ -80,7 +74,7 @@ def evaluate_risk(
     for name in dict.fromkeys([*protected, *sexes, *asked]):
         variable = read_variable(name, rows.table[name], categorical=True)
         if variable.size <= MOST_GROUPS:
-            audited += by_group(variable, p, y, threshold)
+            audited += sample.by_group(variable, threshold)
         elif name in asked:
             raise InputError(
                 f"Column {name!r} has {variable.size:,} values; a group has at most {MOST_GROUPS}."
@@ -88,16 +82,16 @@ def evaluate_risk(
     if not protected:
         notes.append("The data has no race or ethnicity column, so that audit was not made.")
 
-    overall = quality(p, y, threshold)
+    overall, reference = sample.quality(threshold), model.reference
     return Evaluation(
         **msgspec.structs.asdict(overall),
         model=model.version,
         predicts=model.predicts,
         threshold=threshold,
-        workload=workloads(p, y, threshold),
+        workload=sample.workloads(threshold),
         groups=audited,
-        unknown={name: int(np.count_nonzero(why[chosen])) for name, why in scores.unknown.items()},
-        stability_index=model.reference and model.reference.stability_index(model.reference.count(p)),
+        unknown={name: int(np.count_nonzero(why)) for name, why in scores.unknown.items()},
+        stability_index=reference.stability_index(reference.count(p)) if reference else None,
         notes=[*notes, *_findings(overall, audited)],
     )
 
@@ -125,4 +119,4 @@ def _findings(overall: Quality, groups: list[Group]) -> Iterator[str]:
                         f"{rates[high].value:.1%} for {high}, {rates[low].value:.1%} for {low}."
                     )
     if None in named.values():
-        yield f"Groups of fewer than {SMALLEST_GROUP} rows are listed without figures."
+        yield f"Groups of fewer than {SMALLEST_GROUP} people are listed without figures."

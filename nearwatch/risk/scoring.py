@@ -1,5 +1,6 @@
 """Scoring the rows of a file or data frame."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,13 @@ import polars as pl
 from models.errors import InputError
 from models.risk.columns import Column
 from models.risk.model import RiskModel, Scores
-from models.risk.suspects import named_as_id
+from models.risk.protected import words
 from models.risk.terms import REASONS
 from nearwatch.risk.tables import Names, Rows, as_rows, listed
 from streams.supervision.model_files import ModelSource, load_model
 
+# Enough to join scores back to their rows. Names and national numbers are copied only on request.
+_RECORD_ID = re.compile(r"id|person|(person|offender|client|case|record) ?(id|no|number)")
 SHOWN = 3  # contributions and rules in an explanation
 
 
@@ -25,7 +28,7 @@ def score_risk(model: ModelSource, data: Any, *, copy: Names = (), explain: bool
     """
     model, rows = load_model(model), as_rows(data)
     scores = model.score_table(*rows)
-    ids = [name for name in rows.table if named_as_id(name)]
+    ids = [name for name in rows.table if _RECORD_ID.fullmatch(words(name))]
     copied = {name: _cells(rows.table[name]) for name in [*ids, *map(rows.name, listed(copy))]}
     results = {
         "probability": pl.Series(scores.probability),

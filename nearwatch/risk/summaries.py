@@ -39,7 +39,7 @@ def training_summaries(model: RiskModel) -> list[Summary]:
 
 
 def evaluation_summaries(found: Evaluation) -> list[Summary]:
-    overall = [
+    overall: list[list[Any]] = [
         ["Rows", f"{found.rows:,}, of which {found.events:,} had the outcome"],
         ["AUC", _shown(found.auc, ".3f")],
         ["Brier score", f"{found.brier:.4f}; the base rate alone scores {found.brier_of_base_rate:.4f}"],

@@ -68,7 +68,8 @@ def as_rows(data: Any, encoding: str = "utf-8-sig") -> Rows:
     if not hasattr(data, "items"):
         raise InputError(f"Expected a file or a data frame, not {type(data).__name__}.")
 
-    table, spellings = {}, {}
+    table: dict[str, Column] = {}
+    spellings: dict[str, str] = {}
     for name, cells in data.items():
         if (key := name_key(str(name))) in spellings:
             raise InputError(f"Two columns have the same name: {spellings[key]!r} and {name!r}. Rename one.")
