@@ -1,7 +1,7 @@
 """The order of record: the topic of checked batches, where each jurisdiction has one partition."""
 
 import asyncio
-import zlib
+import hashlib
 from collections.abc import Iterable, Iterator
 
 import msgspec
@@ -30,7 +30,7 @@ decode_routed = msgspec.json.Decoder(Routed).decode
 
 
 def partition_of(jurisdiction: str, partitions: int) -> int:
-    return zlib.crc32(jurisdiction.encode()) % partitions
+    return int.from_bytes(hashlib.blake2b(jurisdiction.encode(), digest_size=4).digest()) % partitions
 
 
 async def prepare(settings: KafkaSettings, store: Store) -> int:

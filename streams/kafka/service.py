@@ -33,7 +33,7 @@ FIRST_PORTS = range(9400, 9464)
 
 def start_logging() -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    for chatty in ("faust", "mode", "aiokafka"):
+    for chatty in ("faust", "mode", "aiokafka", "streams.kafka.app"):
         logging.getLogger(chatty).setLevel(logging.ERROR)
 
 
