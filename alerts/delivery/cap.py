@@ -4,6 +4,8 @@ from datetime import UTC, datetime
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+import msgspec
+
 from alerts.delivery.notice import public
 from alerts.delivery.text import one_line
 from alerts.lifecycle.record import Record, Step
@@ -59,7 +61,7 @@ def to_cap(record: Record, console_url: str, exercise: bool = False) -> bytes:
         if value := getattr(alert, name):
             _add(SubElement(info, "parameter"), valueName=name, value=value)
     if alert.lon is not None and alert.lat is not None:
-        radius = alert.evidence.get("radius", DEFAULT_RADIUS)
+        radius = msgspec.json.decode(alert.evidence).get("radius", DEFAULT_RADIUS)
         _add(
             SubElement(info, "area"),
             areaDesc=alert.area or ", ".join(alert.beats) or alert.jurisdiction,

@@ -1,7 +1,6 @@
 """What leaves nearwatch. Every outside format is made from a `Notice`, which holds nothing personal."""
 
 from datetime import datetime
-from typing import Any
 
 import msgspec
 
@@ -19,7 +18,7 @@ class PublicAlert(msgspec.Struct, kw_only=True, omit_defaults=True):
     jurisdiction: str
     title: str
     reason: str
-    evidence: dict[str, Any]
+    evidence: msgspec.Raw  # a JSON object
     category: str | None = None
     lon: float | None = None
     lat: float | None = None
@@ -57,7 +56,7 @@ def public(record: Record, news: News, console_url: str) -> PublicAlert:
         jurisdiction=alert.jurisdiction,
         title="A supervision alert",
         reason="Sign in to read it.",
-        evidence={},
+        evidence=msgspec.Raw(b"{}"),
         state=record.state,
         escalated=record.escalated,
         news=news,
@@ -70,7 +69,7 @@ def public(record: Record, news: News, console_url: str) -> PublicAlert:
         time=alert.time,
         title=alert.title,
         reason=alert.reason,
-        evidence=alert.evidence,
+        evidence=record.evidence,
         category=alert.category,
         lon=alert.lon,
         lat=alert.lat,
@@ -91,7 +90,7 @@ def trial(console_url: str, now: int) -> Notice:
         jurisdiction="test",
         title="A test of nearwatch's delivery",
         reason="An administrator asked for this message. Nothing is wrong.",
-        evidence={"test": True},
+        evidence=msgspec.Raw(b'{"test":true}'),
         state="open",
         news="raised",
         link=f"{console_url.rstrip('/')}/#/alerts",

@@ -23,8 +23,9 @@ def one_line(text: str) -> str:
 
 
 def _plain(text: str) -> str:
-    # Chat services act on "@everyone" or "@channel" even in plain text. A zero-width space stops that.
-    return re.sub(r"@(?=\S)", "@\u200b", one_line(text))
+    # Some chat services act on @everyone, <!channel> or [words](address) even in what is sent as plain
+    # text. A zero-width space stops that, and does not show.
+    return re.sub(r"@(?=\S)|<(?=[!@#]|\w+:)|\](?=\()", "\\g<0>\u200b", one_line(text))
 
 
 def heading(alert: PublicAlert) -> str:

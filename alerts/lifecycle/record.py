@@ -26,7 +26,7 @@ Action = Literal[
 ]
 
 
-class Step(msgspec.Struct, frozen=True, omit_defaults=True):
+class Step(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """One line of an alert's history."""
 
     action: Action
@@ -37,7 +37,7 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True):
     outcome: Outcome | Lapse | None = None
 
 
-class Told(msgspec.Struct, frozen=True):
+class Told(msgspec.Struct, frozen=True, gc=False):
     """What the receivers last heard."""
 
     severity: Severity
@@ -49,8 +49,9 @@ class Told(msgspec.Struct, frozen=True):
     receivers: tuple[str, ...]  # everyone who has had one
 
 
-class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    alert: Alert
+class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    alert: Alert  # with no evidence
+    evidence: msgspec.Raw  # kept as JSON: it is only ever passed on, and takes a fifth of the memory so
     peak: Severity  # the highest so far, so that a severity that wavers notifies once
     raised: int
     updated: int

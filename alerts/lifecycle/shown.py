@@ -30,7 +30,7 @@ class ShownAlert(msgspec.Struct, kw_only=True, omit_defaults=True):
     jurisdiction: str
     title: str
     reason: str
-    evidence: dict[str, Any]
+    evidence: msgspec.Raw  # a JSON object
     category: str | None
     lon: float | None
     lat: float | None
@@ -67,7 +67,7 @@ class ShownSilence(msgspec.Struct, kw_only=True):
 
 def show(record: Record, viewer: Viewer, silenced_by: list[str]) -> ShownAlert:
     """The record for a viewer who may see it."""
-    fields = msgspec.structs.asdict(record.alert)
+    fields = msgspec.structs.asdict(record.alert) | {"evidence": record.evidence}
     if not (record.confidential or viewer.offenders):
         fields.update(person=None, officer=None, personal={})
     return ShownAlert(

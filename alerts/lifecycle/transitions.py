@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from msgspec import Raw, json
 from msgspec.structs import replace
 
 from alerts.alert import SEVERITIES, Alert
@@ -21,19 +22,26 @@ class WrongState(InputError):
 
 def receive(record: Record | None, alert: Alert, now: int) -> Record | None:
     """The record after a rule's latest word. The same object comes back if there is nothing new."""
+    evidence, alert = Raw(json.encode(alert.evidence)), replace(alert, evidence={})
     if record is None:
         if alert.ended:
             return None
         history = (Step("raised", now, note=alert.reason),)
         return Record(
-            alert=alert, peak=alert.severity, raised=now, updated=now, waiting_since=now, history=history
+            alert=alert,
+            evidence=evidence,
+            peak=alert.severity,
+            raised=now,
+            updated=now,
+            waiting_since=now,
+            history=history,
         )
-    if alert == record.alert:
+    if (alert, evidence) == (record.alert, record.evidence):
         return record
     if alert.officer != record.alert.officer:
         former = tuple(dict.fromkeys((*record.former_officers, record.alert.officer)))
         record = _after(record, Step("reassigned", now), former_officers=former)
-    record = replace(record, alert=alert, updated=now)
+    record = replace(record, alert=alert, evidence=evidence, updated=now)
     if alert.ended:
         return record if record.state == "resolved" else _resolved(record, None, "ended", "", now)
     if SEVERITIES.index(alert.severity) > SEVERITIES.index(record.peak):

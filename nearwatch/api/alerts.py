@@ -65,8 +65,15 @@ def list_alerts(
 
 @router.get("/api/alerts/{alert_id}")
 def get_alert(alert_id: str, service: Context, user: Staff) -> Response:
+    """One alert. For those who may see offenders, a series also has `personal.search_area`."""
     with refusals():
         alert = service.alerting.desk.alert(viewer_of(user), alert_id)
+    if alert.kind == "offender_series" and user.sees_offenders:
+        from models.analysis.profile import search_areas
+
+        incidents = msgspec.json.decode(alert.evidence)["incidents"]
+        area = search_areas([each["lon"] for each in incidents], [each["lat"] for each in incidents])
+        alert.personal = alert.personal | {"search_area": area}
     audit_reading(service, user, [alert])
     return reply(alert)
 

@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 RETRY_REFUSED = 5 * MINUTE
 RESTATE_GAP = SECOND
+LARGEST_DIGEST = 1000
 RUN = 50  # messages sent between two records of progress; a crash may repeat as many
 
 
@@ -44,7 +45,10 @@ class Courier:
         if requeue_at and requeue_at <= now:
             self._queue.requeue(progress)
             return now
-        if waiting := self._queue.waiting(progress):
+        digests = self.receiver.rate or self.receiver.group_wait
+        if waiting := self._queue.waiting(
+            progress, LARGEST_DIGEST if digests else max(RUN, self.channel.bulk)
+        ):
             return self._deliver(progress, waiting, now, allowed)
         return min(filter(None, (requeue_at, self._restate(progress, now))), default=None)
 

@@ -10,7 +10,6 @@ from models.units import to_datetime
 from streams.stores.store import Commit, Store
 
 PROGRESS = "alert-receivers"
-PAGE = 1000
 
 _notice = msgspec.json.Decoder(Notice).decode
 
@@ -65,7 +64,7 @@ class Queue:
         self._stored = self._store.get(PROGRESS, self._receiver)
         return msgspec.json.decode(self._stored, type=Progress) if self._stored else Progress()
 
-    def waiting(self, progress: Progress, limit: int = PAGE) -> list[Notice]:
+    def waiting(self, progress: Progress, limit: int) -> list[Notice]:
         """The oldest notices. Their entries are numbered on from `progress.done`."""
         return [_notice(entry) for _, entry in self._store.read(self._log, progress.done, limit)]
 

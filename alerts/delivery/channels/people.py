@@ -12,8 +12,10 @@ from alerts.delivery.settings import Receiver
 from alerts.delivery.text import message
 from models.errors import InputError
 
-# Apprise's messages quote addresses and replies, which may hold a password.
-logging.getLogger("apprise").propagate = False
+# These libraries' messages quote addresses and replies, which may hold a password.
+for library in ("apprise", "urllib3", "oauthlib", "requests_oauthlib"):
+    logging.getLogger(library).setLevel(logging.CRITICAL + 1)
+logging.getLogger("apprise").disabled = True  # it lowers its own level while it sends
 
 _TYPES = {"info": "info", "warning": "warning", "critical": "failure"}
 

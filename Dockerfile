@@ -1,0 +1,15 @@
+FROM python:3.12.12-slim-bookworm AS build
+COPY . /source
+RUN python -m venv /opt/nearwatch && /opt/nearwatch/bin/pip install --no-cache-dir /source
+
+FROM python:3.12.12-slim-bookworm
+RUN useradd --uid 10001 --create-home nearwatch \
+    && install --directory --owner nearwatch /var/cache/nearwatch
+COPY --from=build /opt/nearwatch /opt/nearwatch
+# The package's folder is read-only, so compiled code is kept elsewhere.
+ENV PATH=/opt/nearwatch/bin:$PATH NUMBA_CACHE_DIR=/var/cache/nearwatch PYTHONUNBUFFERED=1
+USER nearwatch
+WORKDIR /home/nearwatch
+EXPOSE 8000
+ENTRYPOINT ["nearwatch"]
+CMD ["serve", "--host", "0.0.0.0"]
