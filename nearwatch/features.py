@@ -33,7 +33,6 @@ def hotspot_features(
     jurisdiction: str,
     lineage: Lineage = (),
     personal: bool = False,
-    *,
     observations: Observations | None = None,
     seed: int = 0,
 ) -> list[dict[str, Any]]:

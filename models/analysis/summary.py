@@ -20,7 +20,6 @@ def window_summary(
     labels: "Labels",
     settings: HotspotSettings,
     now: int,
-    *,
     observations: Observations | None = None,
 ) -> dict[str, dict[str, Any]]:
     """By category: `incidents`, `hotspots`, `active`, `noise`, `ecs`, `eon` and `coverage`."""

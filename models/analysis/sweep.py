@@ -60,7 +60,7 @@ def sweep(
     observations.update()
     points, time = table.xyz[rows], table.time[rows]
     axes = principal_axes(points)
-    known = bool(observations.known[rows].any())
+    known = bool(observations.covered[rows].any())
     random = np.random.default_rng(seed)
     orders = [random.permutation(len(rows)) for _ in range(shuffles)]
     cells, tested, counts = [], [], []

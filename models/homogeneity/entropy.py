@@ -1,5 +1,6 @@
 """Entropy of an attribute (EOA), of a cluster (EOC) and of all clusters (ECs), for many sets at once."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -29,20 +30,28 @@ class Entropies(NamedTuple):
 
 def entropies(observations: Observations, rows: Rows, sets: Rows, count: int) -> Entropies:
     """The entropies of `count` sets of incidents, where `rows[i]` belongs to set `sets[i]`."""
-    source, index = observations.of(rows)
-    owner = sets[source].astype(np.int64)
-    eoa = np.full((count, len(observations.names)), np.nan)
-    for column in range(eoa.shape[1]):
-        codes = observations.codes[index, column]
-        if (known := codes >= 0).any():
-            eoa[:, column] = _entropy(owner[known], codes[known], count)
-    covered = np.bincount(sets[observations.known[rows].any(axis=1)], minlength=count)
+    eoa = eoas(observations, rows, sets, count)
+    covered = np.bincount(sets[observations.covered[rows]], minlength=count)
     return Entropies(eoa, eoc_of(eoa), np.bincount(sets, minlength=count), covered)
+
+
+def eoas(observations: Observations, rows: Rows, sets: Rows, count: int) -> Floats:
+    """The EOAs alone, by set and attribute."""
+    observations.update()
+    eoa = np.full((count, len(observations.names)), np.nan)
+    if (known := observations.covered[rows]).any():
+        from models.homogeneity.loops import (
+            set_entropies,
+        )  # here, to keep Numba out of start-up
+
+        set_entropies(*observations.arrays(), rows[known].astype(np.int64), sets[known].astype(np.int64), eoa)
+    return eoa.round(DECIMALS)
 
 
 def eoc_of(eoa: Floats) -> Floats:
     """The sum of the EOAs that are not null, or null if all are."""
-    return np.where(np.isnan(eoa).all(axis=-1), np.nan, np.nansum(eoa, axis=-1).round(DECIMALS))
+    known = eoa == eoa
+    return np.where(known.any(axis=-1), eoa.sum(axis=-1, where=known).round(DECIMALS), np.nan)
 
 
 def ecs_of(eoc: Floats, size: NDArray[np.int64]) -> float | None:
@@ -63,7 +72,7 @@ def level_of(eoc: ArrayLike) -> NDArray[np.int64]:
     [0, 1, 1, 2, 4, 5, -1]
     """
     level = np.minimum(np.ceil(np.asarray(eoc, float) - TOLERANCE), len(LEVELS) - 1)
-    return np.nan_to_num(level, nan=-1).astype(np.int64)
+    return np.where(level == level, level, -1).astype(np.int64)
 
 
 def or_none(value: float) -> float | None:
@@ -73,23 +82,15 @@ def or_none(value: float) -> float | None:
 
 def repeat_offenders(observations: Observations, rows: Rows, sets: Rows) -> dict[int, dict[str, int]]:
     """For each set that has any: the offenders named in two or more of its incidents, and in how many."""
-    source, index = observations.of(rows)
-    people = observations.codes[index, -1]
-    named = people >= 0
-    pairs, counts = np.unique(sets[source[named]].astype(np.int64) << 32 | people[named], return_counts=True)
-    again = zip(pairs[counts > 1].tolist(), counts[counts > 1].tolist(), strict=True)
+    observations.update()
+    named = observations.named[rows]
+    if np.count_nonzero(named) < 2:
+        return {}
+    source, index = observations.of(rows[named])
+    tally = Counter(zip(sets[named][source].tolist(), observations.codes[index, -1].tolist(), strict=True))
     names = observations.offenders.values
+    again = ((owner, -n, names[code]) for (owner, code), n in tally.items() if n > 1 and code >= 0)
     found: dict[int, dict[str, int]] = {}
-    for owner, fewer, name in sorted((pair >> 32, -n, names[pair & 0xFFFFFFFF]) for pair, n in again):
+    for owner, fewer, name in sorted(again):
         found.setdefault(owner, {})[name] = -fewer
     return found
-
-
-def _entropy(owner: NDArray[np.int64], codes: NDArray[np.int32], count: int) -> Floats:
-    pairs, tally = np.unique(owner << 32 | codes, return_counts=True)
-    # Summing in order of tally makes the last digit independent of which value got which code.
-    ordered = np.sort(pairs >> 32 << 32 | tally)
-    owner, tally = ordered >> 32, ordered & 0xFFFFFFFF
-    total = np.bincount(owner, tally, count)
-    bits = np.bincount(owner, tally / total[owner] * np.log2(total[owner] / tally), count)
-    return np.where(total >= 2, bits.round(DECIMALS), np.nan)

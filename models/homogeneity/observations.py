@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from models.arrays import with_room
 from models.homogeneity.values import known_value
-from models.incidents import Details, IncidentTable, Names, Rows
+from models.incidents import IncidentTable, Names, Rows
 
 OF_THE_OFFENDER = ("id", "age", "hometown")
 COLUMNS = ("category", "area")
+_PLAIN = {str, int, type(None)}
 
 
 class Attribute:
@@ -38,16 +39,22 @@ class Attribute:
 
     def code(self, value: Any) -> int:
         """The value's code, or -1 if it is unknown."""
-        if value is not None and type(value) not in (str, int):
-            return self.values.code(known_value(self.key, value))
-        if value not in self._seen:
-            self._seen[value] = self.values.code(known_value(self.key, value))
-        return self._seen[value]
+        return self.values.code(known_value(self.key, value))
 
-    def read(self, offender: dict[str, Any], incident: dict[str, Any]) -> int:
-        if self.of_offender and self.key in offender:
-            return self.code(offender[self.key])
-        return self.code(incident.get(self.key)) if self.of_incident else -1
+    def codes(self, offenders: list[dict[str, Any]], incidents: list[dict[str, Any]]) -> list[int]:
+        """The code of each observation, given as its offender and its incident's attributes."""
+        key, seen = self.key, self._seen
+        if not self.of_incident:
+            raw = [offender.get(key) for offender in offenders]
+        elif not self.of_offender:
+            raw = [incident.get(key) for incident in incidents]
+        else:
+            raw = [o[key] if key in o else i.get(key) for o, i in zip(offenders, incidents, strict=True)]
+        # Only text and whole numbers are remembered: lists have no hash, and True would pass for 1.
+        seen.update(
+            (v, self.code(v)) for v in dict.fromkeys(v for v in raw if type(v) in _PLAIN) if v not in seen
+        )
+        return [seen[value] if type(value) in _PLAIN else self.code(value) for value in raw]
 
 
 class Observations:
@@ -74,6 +81,8 @@ class Observations:
         self.start = np.zeros(0, np.int64)
         self.count = np.zeros(0, np.int32)
         self.known = np.zeros((0, len(self.names)), np.bool_)  # some observation has this attribute
+        self.covered = np.zeros(0, np.bool_)  # and has any attribute
+        self.named = np.zeros(0, np.bool_)  # an offender has an id
         self.solved = np.zeros(0, np.bool_)  # something is known of an offender
         self.tiebreak = np.zeros(0, np.uint32)  # orders solved rows of one time, whatever their row numbers
         self._rows = self._size = 0
@@ -85,32 +94,36 @@ class Observations:
         source = np.repeat(np.arange(len(count)), count)
         return source, np.arange(len(source)) + (self.start[rows] - (np.cumsum(count) - count))[source]
 
+    def arrays(self) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.int32], int]:
+        """What the compiled loops read."""
+        return self.codes, self.start, self.count, max((len(a.values) for a in self.attributes), default=0)
+
     def update(self) -> None:
         """Decode the rows that the table has gained."""
         first, stop = self._rows, len(self.table)
         if first == stop:
             return
-        self.start, self.count, self.known, self.solved, self.tiebreak = (
-            with_room(array, stop)
-            for array in (self.start, self.count, self.known, self.solved, self.tiebreak)
-        )
-        decoded = {row: self._decode(row, self.table.details(row)) for row in self._with_details(first, stop)}
+        for name in ("start", "count", "known", "covered", "named", "solved", "tiebreak"):
+            setattr(self, name, with_room(getattr(self, name), stop))
+        owners, codes = self._decode(self._with_details(first, stop))
         count = self.count[first:stop]
-        count[:] = any(attribute.is_column for attribute in self.attributes)
-        self.count[list(decoded)] = list(map(len, decoded.values()))
+        count[:] = np.bincount(owners - first, minlength=stop - first)
+        if any(attribute.is_column for attribute in self.attributes):
+            count[count == 0] = 1
         self.start[first:stop] = self._size + np.cumsum(count) - count
-        self._rows, self._size = stop, self._size + int(count.sum())
-        self.codes = with_room(self.codes, self._size)
-        source, index = self.of(np.arange(first, stop))
-        self.codes[index] = -1
-        if decoded:
-            self.codes[self.of(np.array(list(decoded)))[1]] = [o for row in decoded.values() for o in row]
+        new = slice(self._size, self._size + int(count.sum()))
+        self._rows, self._size = stop, new.stop
+        self.codes = with_room(self.codes, new.stop)
+        self.codes[new] = -1
+        self.codes[self.start[owners] + np.arange(len(owners)) - owners.searchsorted(owners)] = codes
+        rows = np.repeat(np.arange(first, stop), count)
         for column, attribute in enumerate(self.attributes):
             if attribute.is_column:
                 names = self.table.categories if attribute.key == "category" else self.table.areas
-                codes = np.array([*map(attribute.code, names.names), -1])
-                self.codes[index, column] = codes[self.table.rows[attribute.key][first + source]]
-            self.known[first + source[self.codes[index, column] >= 0], column] = True
+                coded = np.array([*attribute.codes([{attribute.key: name} for name in names.names], []), -1])
+                self.codes[new, column] = coded[self.table.rows[attribute.key][rows]]
+            self.known[rows[self.codes[new, column] >= 0], column] = True
+        self.covered[first:stop] = self.known[first:stop].any(axis=1)
 
     def _with_details(self, first: int, stop: int) -> list[int]:
         packed = self.table.packed_details
@@ -119,18 +132,29 @@ class Observations:
         mark = b"{" if any(attribute.of_incident for attribute in self.attributes) else b'"offenders"'
         return [row for row in rows if mark in packed.get(row, b"")]
 
-    def _decode(self, row: int, details: Details) -> list[list[int]]:
-        observations, people = [], set()
-        solved = False
-        for offender in details.offenders or [{}]:
-            person = self.offenders.code(offender.get("id"))
-            if person < 0 or person not in people:
-                people.add(person)
-                observations.append(
-                    [*(a.read(offender, details.attributes) for a in self.attributes), person]
-                )
-                solved = solved or person >= 0 or any(known_value(*item) for item in offender.items())
-        if solved:
-            self.solved[row] = True
-            self.tiebreak[row] = zlib.crc32(self.table.ids[row].encode())
-        return observations
+    def _decode(self, rows: list[int]) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+        """The row and the codes of each observation of the given rows, which ascend."""
+        details = list(map(self.table.details, rows))
+        offenders = [offender for found in details for offender in found.offenders or ({},)]
+        each = [len(found.offenders) or 1 for found in details]
+        incidents = [found.attributes for found, n in zip(details, each, strict=True) for _ in range(n)]
+        owners = np.repeat(np.array(rows, np.int64), each)
+        codes = np.array(
+            [a.codes(offenders, incidents) for a in (*self.attributes, self.offenders)], np.int32
+        ).T
+        named = codes[:, -1] >= 0
+        own = [
+            column
+            for column, attribute in enumerate(self.attributes)
+            if attribute.key in OF_THE_OFFENDER and attribute.of_offender
+        ]
+        solved = named | (codes[:, own] >= 0).any(axis=1)
+        for unsure in np.flatnonzero(~solved).tolist():
+            solved[unsure] = any(known_value(*item) for item in offenders[unsure].items())
+        self.named[owners[named]] = self.solved[owners[solved]] = True
+        ids = self.table.ids
+        self.tiebreak[owners[solved]] = [zlib.crc32(ids[row].encode()) for row in owners[solved].tolist()]
+        # One person listed twice in an incident is one observation.
+        keep = ~named
+        keep[np.unique(owners << 32 | codes[:, -1].astype(np.uint32), return_index=True)[1]] = True
+        return owners[keep], codes[keep]

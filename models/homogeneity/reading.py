@@ -1,12 +1,14 @@
 """Boost or flag: a hotspot's EOC against that of as many incidents drawn at random from the window."""
 
+from collections import defaultdict
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from models.geometry import Floats
-from models.homogeneity.entropy import TOLERANCE, entropies
+from models.homogeneity.entropy import TOLERANCE, eoas, eoc_of
 from models.homogeneity.observations import Observations
 from models.incidents import Rows
 
@@ -31,45 +33,39 @@ def readings(
 ) -> Readings:
     """Read `count` sets of one category, where `rows[i]` is in set `sets[i]` and among `window_rows`."""
     observations.update()
-    result = Readings(np.zeros(count, np.int8), np.full(count, np.nan), np.full(count, np.nan))
+    result = Readings(np.zeros(count, np.int8), *np.full((2, count), np.nan))
     solved = observations.solved[rows]
-    if solved.sum() < FEWEST_INCIDENTS:
+    if np.count_nonzero(solved) < FEWEST_INCIDENTS:
         return result
+    from models.homogeneity.loops import draw_eocs, shares_at_most
+
     rows, sets = rows[solved], sets[solved]
-    found = entropies(observations, rows, sets, count)
-    has = ~np.isnan(found.eoa)
+    eoa = eoas(observations, rows, sets, count)
+    eoc, has = eoc_of(eoa), eoa == eoa
     size = np.bincount(sets[(observations.known[rows] & has[sets]).any(axis=1)], minlength=count)
-    pool = window_rows[observations.solved[window_rows]]
+    by_attributes = defaultdict(list)
+    for index in (size >= FEWEST_INCIDENTS).nonzero()[0].tolist():
+        by_attributes[has[index].tobytes()].append(index)
+    pool = window_rows[observations.solved[window_rows]].astype(np.int64)
     pool = pool[np.lexsort((observations.tiebreak[pool], observations.table.time[pool]))]
-    for attributes in np.unique(has[size >= FEWEST_INCIDENTS], axis=0):
-        usable = pool[observations.known[pool][:, attributes].any(axis=1)]
+    for indices in by_attributes.values():
+        attributes = has[indices[0]]
+        usable = pool[observations.known.take(pool, axis=0) @ attributes]
         # A hotspot that is most of the window would be compared with itself.
-        fits = (size >= FEWEST_INCIDENTS) & (2 * size <= len(usable))
-        chosen = np.flatnonzero(fits & (has == attributes).all(axis=1))
-        sizes = np.unique(size[chosen])
-        for drawn, eocs in zip(sizes, _draws(observations, usable, attributes, sizes, seed), strict=True):
-            these = chosen[size[chosen] == drawn]
-            p = _share_at_most(eocs, found.eoc[these])
-            # Where even identical offenders would be unremarkable, varied ones show nothing either.
-            could_be_boost = _share_at_most(eocs, np.zeros(1)) <= BOOST_P
-            result.reading[these] = np.select([p <= BOOST_P, could_be_boost & (p >= FLAG_P)], [BOOST, FLAG])
-            result.p[these], result.expected[these] = p, eocs.mean()
+        chosen = np.array([index for index in indices if 2 * size[index] <= len(usable)], np.int64)
+        if not len(chosen):
+            continue
+        sizes = np.array(sorted(set(size[chosen].tolist())))
+        eocs = draw_eocs(*observations.arrays(), attributes.nonzero()[0], usable, sizes, _keys(seed))
+        line = sizes.searchsorted(size[chosen])
+        p = shares_at_most(eocs, line, eoc[chosen] + TOLERANCE)
+        # Where even identical offenders would be unremarkable, varied ones show nothing either.
+        could_be_boost = shares_at_most(eocs, line, np.full(len(line), TOLERANCE)) <= BOOST_P
+        result.reading[chosen] = BOOST * (p <= BOOST_P) + FLAG * (could_be_boost & (p >= FLAG_P))
+        result.p[chosen], result.expected[chosen] = p, (eocs.sum(axis=1) / RUNS)[line]
     return result
 
 
-def _share_at_most(eocs: Floats, observed: Floats) -> Floats:
-    return (1 + np.searchsorted(eocs, observed + TOLERANCE, side="right")) / (1 + len(eocs))
-
-
-def _draws(
-    observations: Observations, pool: Rows, attributes: NDArray[np.bool_], sizes: Rows, seed: int
-) -> Floats:
-    """The sorted EOCs of random draws, for each size."""
-    if not len(sizes):
-        return np.zeros((0, RUNS))
-    from models.homogeneity.draws import draw_eocs  # Numba loads only where there are offenders to compare
-
-    codes = np.ascontiguousarray(observations.codes[observations.of(pool)[1], :-1][:, attributes])
-    starts = np.append(0, np.cumsum(observations.count[pool], dtype=np.int64))
-    keys = np.random.SeedSequence(seed).generate_state(RUNS, np.uint64)
-    return np.sort(draw_eocs(codes, starts, sizes.astype(np.int64), keys), axis=1)
+@lru_cache(maxsize=8)
+def _keys(seed: int) -> NDArray[np.uint64]:
+    return np.random.SeedSequence(seed).generate_state(RUNS, np.uint64)  # type: ignore[return-value]

@@ -31,6 +31,8 @@ def known_value(attribute: str, value: Any) -> str | None:
     >>> known_value("hometown", " New  York"), known_value("weapon", "None"), known_value("sex", "U")
     ('new york', 'none', None)
     """
+    if attribute == "id" and type(value) is str and value[:1].isalnum() and value[-1].isdigit():
+        return value  # the commonest case by far, and no placeholder has a digit
     text = _text(value)
     folded = " ".join(fold(text).split())
     # Spreadsheet errors such as #N/A are junk; "#12" is a name.

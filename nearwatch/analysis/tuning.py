@@ -64,7 +64,7 @@ def tune(
     grid, recommended = [], []
     for (category, rows), cells in zip(categories.items(), sweeps, strict=True):
         grid += [{"category": category, **msgspec.structs.asdict(cell)} for cell in cells]
-        coverage = float(source.observations.known[rows].any(axis=1).mean())
+        coverage = float(source.observations.covered[rows].mean())
         choice = msgspec.structs.asdict(recommend(cells, source.settings.hotspots.scale(category)))
         recommended.append({"category": category, "incidents": len(rows), "coverage": coverage, **choice})
     return {"grid": grid, "recommended": recommended, "rule": RULE, "settings": _as_toml(recommended)}
