@@ -10,6 +10,7 @@ import numpy as np
 from models.errors import InputError
 from models.risk.evaluation import SMALLEST_GROUP, Group, Quality, Sample, Workload
 from models.risk.protected import is_protected, words
+from models.risk.values import name_key
 from models.risk.variables import read_variable
 from nearwatch.risk.outcomes import label
 from nearwatch.risk.tables import Names, as_rows, listed
@@ -52,9 +53,11 @@ def evaluate_risk(
     threshold = RiskSettings().threshold if threshold is None else threshold
     if not 0 < threshold <= 1:
         raise InputError(f"The threshold is a probability above 0 and up to 1, not {threshold}.")
-    if positive is None and outcome == model.outcome:
+    if positive is None and name_key(outcome) == name_key(model.outcome):
         positive = model.training.get("positive")
     rows, y, outcome, notes = label(as_rows(data).where(where), outcome, positive)
+    if name_key(outcome) != name_key(model.outcome):
+        notes.append(f"The model predicts {model.predicts}, and is judged here on {outcome!r}.")
     scores = model.score_table(*rows)
     p = scores.probability
     if (

@@ -64,7 +64,7 @@ def test_outcomes_as_people_write_them():
         assert train_risk(TABLE | {"arrest": np.where(Y, yes, no).tolist()}, "Arrest").version == version
     words = TABLE | {"arrest": np.where(Y, "rearrested", "completed").tolist()}
     model = train_risk(words, "arrest", positive="Rearrested")
-    assert evaluate_risk(model, words, "arrest").events == Y.sum()
+    assert evaluate_risk(model, words, "Arrest").events == Y.sum()
     blanks = train_risk(TABLE | {"arrest": [None] * 100 + Y[100:].tolist()}, "arrest")
     assert (blanks.training["rows"], blanks.notes[0]) == (
         900,
@@ -124,3 +124,8 @@ def test_the_audit_finds_a_group_that_is_scored_too_high():
 def test_evaluating_on_the_training_rows_is_pointed_out():
     notes = evaluate_risk(train_risk(TABLE, "arrest"), TABLE, "arrest").notes
     assert any("trained on" in note for note in notes)
+
+
+def test_evaluating_on_another_outcome_is_pointed_out():
+    notes = evaluate_risk(train_risk(TABLE, "arrest"), TABLE | {"jailed": Y}, "jailed").notes
+    assert notes[0] == "The model predicts arrest, and is judged here on 'jailed'."
