@@ -94,7 +94,9 @@ class StoreCollector(Collector):
         if start >= self._summaries.get(jurisdiction, (0,))[0]:
             with self._views.open(jurisdiction) as view:
                 settings, working = self._views.settings.hotspots, time.thread_time()
-                summary = window_summary(view.table, view.labels, settings, view.now, view.observations)
+                summary = window_summary(
+                    view.table, view.labels, settings, view.now, observations=view.observations
+                )
             rest = min((time.thread_time() - working) / SUMMARY_TIME_SHARE, 60)
             self._summaries[jurisdiction] = start + (rest if rest > 1 else 0), summary
         return self._summaries[jurisdiction][1]
