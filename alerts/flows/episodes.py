@@ -139,16 +139,10 @@ class Episodes:
     def end_landing(self, key: str) -> None:
         self._end(LANDING + key, self.landings.pop(key).alert)
 
-    def end_all(self) -> None:
-        for key in sorted(self.landings):
-            self.end_landing(key)
-        for key in sorted(self.areas):
-            self._end(AREA + key, self.areas.pop(key).alert)
-
     def _report_area(self, key: str, verdict: Verdict, findings: list[Finding], now: int) -> None:
         scene, network, earlier = self._scene, self._network, self.areas.get(key)
         cells = sorted({cell for found in findings for cell in found.cells})
-        if earlier and earlier.cells == cells:
+        if earlier and set(cells).issubset(earlier.cells):  # only growth is news
             alert = earlier.alert
         else:
             text = Wording(scene.table, verdict).area(findings)

@@ -44,22 +44,14 @@ class FlowRule:
         table = scene.table
         self._network = empty_network(table, scene.settings, settings)
         self._episodes = Episodes(scene, settings, memory, self._network)
-        if settings.enabled:
-            self._network.move(np.flatnonzero(table.alive & (table.time >= scene.window_start)))
-            verdicts = read_verdicts(memory.records.get(VERDICTS))
-            self._episodes.index_sources(verdicts)
-            self._figures = _figures(verdicts, settings.alpha)
-            if packed := memory.records.get(SNAPSHOT):
-                self._refresh = Refresh(msgspec.msgpack.decode(packed, type=Snapshot), self._period, settings)
+        self._network.move(np.flatnonzero(table.alive & (table.time >= scene.window_start)))
+        verdicts = read_verdicts(memory.records.get(VERDICTS))
+        self._episodes.index_sources(verdicts)
+        self._figures = _figures(verdicts, settings.alpha)
+        if packed := memory.records.get(SNAPSHOT):
+            self._refresh = Refresh(msgspec.msgpack.decode(packed, type=Snapshot), self._period, settings)
 
     def run(self, changes: Changes) -> Iterator[int]:
-        if not self._settings.enabled:
-            if self._memory.records:  # turned off since the last start
-                yield 0
-                self._episodes.end_all()
-                for key in list(self._memory.records):
-                    self._memory.delete(key)
-            return
         steps, start, moved = len(changes.ends), 0, 0
         while True:
             stop = self._next_turn(changes, start)
@@ -144,7 +136,7 @@ class FlowRule:
             self._memory.put(SNAPSHOT, msgspec.msgpack.encode(self._refresh.snapshot))
 
     def status(self) -> dict[str, Any]:
-        return {**self._network.totals()._asdict(), **self._figures} if self._settings.enabled else {}
+        return {**self._network.totals()._asdict(), **self._figures}
 
 
 def _figures(verdicts: Verdicts, alpha: float) -> dict[str, Any]:

@@ -96,22 +96,23 @@ class CellGrid:
         rows, columns = (keys >> ROW_SHIFT) - ORIGIN, (keys & (1 << ROW_SHIFT) - 1) - ORIGIN
         if not self.flat or not len(keys):
             return _degrees(rows, columns, self.side, float(east), float(north))
-        return self._unproject(np.column_stack([columns + east, rows + north]) * self.side)
+        return unproject(self.table, np.column_stack([columns + east, rows + north]) * self.side)
 
     def outlines(self, keys: Ints) -> Floats:
         """Each cell's closed ring of [lon, lat], anticlockwise."""
         return np.stack([self.points(keys, *at) for at in ((0, 0), (1, 0), (1, 1), (0, 1), (0, 0))], axis=1)
 
-    def _unproject(self, goal: Floats) -> Floats:
-        """Invert the table's space by Newton's method, starting from one of its incidents."""
 
-        def project(points: Floats) -> Floats:
-            return self.table.space(points[:, 0].copy(), points[:, 1].copy())[:, :2]
+def unproject(table: IncidentTable, goal: Floats) -> Floats:
+    """[lon, lat] of points in a table's plane, by Newton's method from one of its incidents."""
 
-        start = int(self.table.alive.argmax())
-        points = np.tile([self.table.lon[start], self.table.lat[start]], (len(goal), 1))
-        for _ in range(6):
-            here = project(points)
-            slopes = np.stack([project(points + step) - here for step in np.eye(2) * 1e-6], axis=2) / 1e-6
-            points += np.linalg.solve(slopes, (goal - here)[..., None])[..., 0]
-        return points
+    def project(points: Floats) -> Floats:
+        return table.space(points[:, 0].copy(), points[:, 1].copy())[:, :2]
+
+    start = int(table.alive.argmax())
+    points = np.tile([table.lon[start], table.lat[start]], (len(goal), 1))
+    for _ in range(6):
+        here = project(points)
+        slopes = np.stack([project(points + step) - here for step in np.eye(2) * 1e-6], axis=2) / 1e-6
+        points += np.linalg.solve(slopes, (goal - here)[..., None])[..., 0]
+    return points

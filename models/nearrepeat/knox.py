@@ -1,5 +1,6 @@
 """The Knox test: are incidents that are close in space also close in time, more often than by chance?"""
 
+import operator
 from collections.abc import Callable, Sequence
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
@@ -53,6 +54,9 @@ class Counts(NamedTuple):
     expected: Floats
     simulated: Ints  # (distance band, time band, run)
 
+    def plus(self, other: "Counts") -> "Counts":
+        return Counts._make(map(operator.add, self, other))
+
 
 class Knox:
     """One design of the test. Bands are half-open, `[a, b)`, and the last has no end.
@@ -78,7 +82,7 @@ class Knox:
         self.metric, self.runs, self.flat = metric, runs, flat
 
     def count(
-        self, xyz: Floats, time: Ints, seed: int = 0, advance: Callable[[int], None] = lambda runs: None
+        self, xyz: Floats, time: Ints, seed: int = 0, advance: Callable[[int], None] = lambda work: None
     ) -> Counts:
         """Count at least two incidents, as observed and with their times permuted."""
         size, side = len(time), max(float(self.metres[-1]), 10.0)
@@ -101,7 +105,7 @@ class Knox:
         for done in range(0, self.runs, block):
             runs = min(block, self.runs - done)
             blocks.append(bands.count_bands(*where, rng.permutation(size), runs, *ring)[1])
-            advance(runs)
+            advance(size * runs)
 
         # Row and column totals are the same in every run, and give the last row and column.
         total = size * (size - 1) // 2

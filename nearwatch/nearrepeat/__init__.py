@@ -1,0 +1,1 @@
+"""Near repeats as people ask for them: the Knox table, flows and watch zones."""
