@@ -26,6 +26,7 @@ class Arrivals(msgspec.Struct):
     longest: list[
         tuple[int, int]
     ] = []  # for each day with arrivals: the day, and the longest gap to end on it
+    reported: int = 0  # the length of the last silence that was reported
     silence: Alert | None = None
 
 
@@ -48,7 +49,7 @@ class FeedWatch:
             yield 0
             evidence = seen.silence.evidence | {"resumed": to_datetime(wall).isoformat()}
             self._scene.emit(replace(seen.silence, ended=True, evidence=evidence))
-            seen.silence = None
+            seen.silence, seen.reported = None, wall - seen.last
         self._arrive(wall)
 
     def tick(self, wall: int) -> None:
@@ -87,7 +88,7 @@ class FeedWatch:
 
     def _arrive(self, wall: int) -> None:
         seen, day = self._seen, wall // DAY
-        changed = self._limit is None
+        changed = self._limit is None or wall - seen.last == seen.reported
         if seen.last == NEVER:
             seen.first = wall
         else:
@@ -103,7 +104,8 @@ class FeedWatch:
 
     def _usual(self) -> int:
         longest = sorted((gap for _, gap in self._seen.longest), reverse=True)
-        return longest[len(longest) // DAYS_PER_OUTAGE]
+        outage = len(longest) > 1 and longest[0] == self._seen.reported  # usual only once it has recurred
+        return longest[max(len(longest) // DAYS_PER_OUTAGE, outage)]
 
     def _find_limit(self) -> int | None:
         """The longest silence that is not reported, or None until a whole day and night have been seen."""

@@ -22,6 +22,7 @@ CENSUS = np.dtype(
         ("events", "i8"),  # in the period, leaving out those that were only entered again
         ("expected", "f8"),
         ("spread", "f8"),  # the variance of the count over its mean; 1 for a Poisson count
+        ("matched", "i8"),  # earlier periods of this length that held as many events
         ("history", "i8"),  # hours
         ("step", "i8"),  # hours between the points of the series
         ("observed_series", "i8", POINTS),  # newest first
@@ -114,6 +115,7 @@ def _expect(
     for period in range(1, (length + hours - 1) // hours):
         earlier = max(before(pool, city, hour + 1 - (period + 1) * hours), oldest)
         squares += (periods[period] - share * (later - earlier)) ** 2
+        census["matched"] += periods[period] >= periods[0]
         later = earlier
     census["events"], census["expected"], census["history"] = periods[0], share * recent, length
     census["spread"] = max(squares / own, 1.0) * (1 + recent / history)  # the share is itself uncertain

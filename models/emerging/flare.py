@@ -13,6 +13,7 @@ FEWEST = 3
 RATIO = 2  # the least multiple of what was expected
 ADDRESS = 15.0  # metres
 ONE_ADDRESS = 0.8  # a larger share at one address cannot be told from a default address
+HABIT = 3  # a circle that has held as many this often before comes in bursts, as a stadium does
 UNUSUAL = 0.02  # the place's own ups and downs must give such a count no more often than this
 
 
@@ -42,5 +43,9 @@ class Flare:
 
     @property
     def stands(self) -> bool:
-        spread_out = self.at_one_address <= ONE_ADDRESS * len(self.events)
-        return spread_out and self.observed >= max(FEWEST, RATIO * self.expected) and self.p <= UNUSUAL
+        return (
+            self.observed >= max(FEWEST, RATIO * self.expected)
+            and self.p <= UNUSUAL
+            and self.census["matched"] < HABIT
+            and self.at_one_address <= ONE_ADDRESS * len(self.events)
+        )

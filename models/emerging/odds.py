@@ -29,6 +29,8 @@ FRONT = 0.4  # this share of the extra is split equally between the nested perio
 OFF_CENTRE = 0.6  # each circle is tried on the mark, and at six centres this many radii away
 FEWEST_MARKS = 3
 PROMISING = 0.5  # the off-centre circles are tried only if those on the mark average this ratio
+AS_GOOD = 10  # a flare-up whose ratio is within this factor of the best fits about as well
+WEEK, SURGE = 168, 1.5  # a week at more than this multiple of the usual level is a surge
 
 SEARCH = 64  # steps: as far as any circle reaches
 LONGEST = PERIODS[-1]
@@ -49,11 +51,12 @@ FINDING = np.dtype(
     ]
 )
 
-# Scratch space has a row for each of these, by neighbour. The last two hold the tables of one judgement.
-X, Y, Z, AGE, RARITY, PERIOD, GAINS, RATIOS = range(8)
-SCRATCH = (8, 8 * CROWD + 8)
-_COSINES = tuple(math.cos(turn * math.pi / 3) for turn in range(6))
-_SINES = tuple(math.sin(turn * math.pi / 3) for turn in range(6))
+# Scratch space has a row for each of these, by neighbour. The last three hold the tables of one judgement.
+X, Y, Z, AGE, RARITY, PERIOD, GAINS, RATIOS, MARKS = range(9)
+SCRATCH = (9, 8 * CROWD + 8)
+_EASTS = (0.0, *(OFF_CENTRE * math.cos(turn * math.pi / 3) for turn in range(6)))
+_NORTHS = (0.0, *(OFF_CENTRE * math.sin(turn * math.pi / 3) for turn in range(6)))
+CENTRES = len(_EASTS)
 _PRIORS = tuple(math.exp(-extra) for extra in EXTRAS)
 
 
@@ -117,35 +120,48 @@ def _fill_gains(
 
 
 @step
-def _circle(
-    near: Floats, count: int, x: float, y: float, z: float, radius: float
-) -> tuple[float, float, int]:
-    """Over all periods and extras of one circle: the sum of the ratios, the largest, and its lane."""
-    gains, ratios = near[GAINS], near[RATIOS]
+def _circle(near: Floats, count: int, circle: int, x: float, y: float, z: float, radius: float) -> float:
+    """Fill in a circle's ratio and other marks for each lane, and return the sum of the ratios."""
+    gains, ratios, marks = near[GAINS], near[RATIOS, circle * LANES :], near[MARKS, circle * LANES :]
     for lane in range(LANES):
-        ratios[lane] = gains[len(PERIODS) * LANES + lane]
+        ratios[lane], marks[lane] = gains[len(PERIODS) * LANES + lane], 0.0
     narrowing = (REACH / radius) ** 2
-    youngest = second = float(len(PERIODS))
     for index in range(count):
         i = np.uint64(index)
         if (near[X, i] - x) ** 2 + (near[Y, i] - y) ** 2 + (near[Z, i] - z) ** 2 <= radius * radius:
             rarity, row = near[RARITY, i] * narrowing, np.uint64(near[PERIOD, i] * LANES)
             for lane in range(LANES):
-                ratios[np.uint64(lane)] *= 1.0 + rarity * gains[row + np.uint64(lane)]
-            youngest, second = min(youngest, near[PERIOD, i]), min(second, max(youngest, near[PERIOD, i]))
-    total, best, best_lane = 0.0, 0.0, 0
-    for lane in range(int(second) * len(EXTRAS), len(PERIODS) * len(EXTRAS)):  # with three marks or more
-        ratio = min(ratios[lane], 1e100)
-        total += ratio
-        if ratio > best:
-            best, best_lane = ratio, lane
-    return total, best, best_lane
+                gain = gains[row + np.uint64(lane)]
+                ratios[np.uint64(lane)] *= 1.0 + rarity * gain
+                marks[np.uint64(lane)] += gain > 0
+    total = 0.0
+    for lane in range(LANES):
+        ratios[lane] = min(ratios[lane], 1e100) if marks[lane] + 1 >= FEWEST_MARKS else 0.0
+        total += ratios[lane]
+    return total
 
 
 @step
-def _across(mark: Mark, flat: bool, turn: int) -> tuple[float, float, float]:
-    """One of six directions along the ground."""
-    east, north = _COSINES[turn], _SINES[turn]
+def _fullest(near: Floats) -> int:
+    """Of the flare-ups that fit about as well as the best, the one with most marks, so none is left untold."""
+    ratios, marks, flares = near[RATIOS], near[MARKS], CENTRES * len(RADII) * LANES
+    best = 0
+    for flare in range(flares):
+        if ratios[flare] > ratios[best]:
+            best = flare
+    # A longer period would gather the place's ordinary incidents, so it is not stretched past a week.
+    enough, longest = ratios[best] / AS_GOOD, max(PERIODS[best % LANES // len(EXTRAS)], WEEK)
+    for flare in range(flares):
+        fits = ratios[flare] >= enough and PERIODS[flare % LANES // len(EXTRAS)] <= longest
+        if fits and (marks[flare], ratios[flare]) > (marks[best], ratios[best]):
+            best = flare
+    return best
+
+
+@step
+def _towards(mark: Mark, flat: bool, centre: int) -> tuple[float, float, float]:
+    """From a mark along the ground to one of the centres, in radii."""
+    east, north = _EASTS[centre], _NORTHS[centre]
     ring = math.hypot(mark.x, mark.y)
     if flat or ring == 0:
         return east, north, 0.0
@@ -170,25 +186,24 @@ def weigh(
     """Weigh a mark and its gathered neighbours as of an hour. Keeps the result if it beats `finding`."""
     _fill_gains(pool, city, mark, hour, lookback, usual, near[GAINS])
     models = len(RADII) * len(PERIODS) * len(EXTRAS)
-    total, best, chosen = 0.0, 0.0, (0.0, 0.0, 0.0, 0.0, 0)
-    for centre in range(7):
+    total = 0.0
+    for centre in range(CENTRES):
         if centre == 1 and total < PROMISING * models:
             return
-        east, north, up = _across(mark, flat, centre - 1) if centre else (0.0, 0.0, 0.0)
-        for radius in RADII:
-            x, y, z = east * radius * OFF_CENTRE, north * radius * OFF_CENTRE, up * radius * OFF_CENTRE
-            ratios, ratio, lane = _circle(near, count, x, y, z, radius)
-            total += ratios
-            if ratio > best:
-                best, chosen = ratio, (x, y, z, radius, lane)
-    if total / (7 * models) <= finding["odds"]:
+        x, y, z = _towards(mark, flat, centre)
+        for size, radius in enumerate(RADII):
+            total += _circle(
+                near, count, centre * len(RADII) + size, x * radius, y * radius, z * radius, radius
+            )
+    if total / (CENTRES * models) <= finding["odds"]:
         return
-    x, y, z, radius, lane = chosen
-    finding["odds"], finding["hour"], finding["hours"] = (
-        total / (7 * models),
-        hour,
-        PERIODS[lane // len(EXTRAS)],
-    )
-    finding["radius"], finding["usual"] = radius * METRES, usual
-    middle = finding["centre"]
-    middle[0], middle[1], middle[2] = (mark.x + x) * METRES, (mark.y + y) * METRES, (mark.z + z) * METRES
+    circle, lane = divmod(_fullest(near), LANES)
+    x, y, z = _towards(mark, flat, circle // len(RADII))
+    radius, middle = RADII[circle % len(RADII)] * METRES, finding["centre"]
+    for axis, (steps, radii) in enumerate(((mark.x, x), (mark.y, y), (mark.z, z))):
+        middle[axis] = steps * METRES + radii * radius
+    finding["odds"], finding["radius"] = total / (CENTRES * models), radius
+    finding["hour"], finding["hours"] = hour, PERIODS[lane // len(EXTRAS)]
+    # A city-wide surge gives chance more tries, so the budget counts them.
+    week = before(pool, city, hour + 1) - before(pool, city, hour + 1 - WEEK)
+    finding["usual"] = max(usual, week / (SURGE * WEEK))
