@@ -1,0 +1,1 @@
+"""Alerts and watch zones, measured on history with no look-ahead."""
