@@ -67,7 +67,7 @@ class ShownSilence(msgspec.Struct, kw_only=True):
 
 def show(record: Record, viewer: Viewer, silenced_by: list[str]) -> ShownAlert:
     """The record for a viewer who may see it."""
-    fields = msgspec.structs.asdict(record.alert) | {"evidence": record.evidence}
+    fields: dict[str, Any] = msgspec.structs.asdict(record.alert) | {"evidence": record.evidence}
     if not (record.confidential or viewer.offenders):
         fields.update(person=None, officer=None, personal={})
     return ShownAlert(
