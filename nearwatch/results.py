@@ -11,6 +11,7 @@ import polars as pl
 
 from alerts.alert import Alert
 from alerts.scene import hotspot_id
+from models.homogeneity.observations import Observations
 from models.hotspots.labels import Labels
 from models.incidents import IncidentTable
 from models.scale import HotspotSettings
@@ -49,11 +50,16 @@ class Results:
         return pl.concat([_incidents(window) for window in self.windows or [none]])
 
     @cached_property
+    def _observed(self) -> list[tuple[Window, Observations]]:
+        """Decoding offenders is most of the work of describing hotspots, so it is done once."""
+        return [(window, Observations(window.table, window.settings.attributes)) for window in self.windows]
+
+    @cached_property
     def hotspots(self) -> dict[str, Any]:
         """A GeoJSON FeatureCollection."""
         features = [
             feature
-            for w in self.windows
+            for w, observations in self._observed
             for feature in hotspot_features(
                 w.table,
                 w.labels,
@@ -62,6 +68,7 @@ class Results:
                 w.jurisdiction,
                 w.lineage,
                 self.offender_ids,
+                observations=observations,
                 seed=self.seed,
             )
         ]
@@ -76,8 +83,10 @@ class Results:
                 **figures,
                 **w.settings.scale(category)._asdict(),
             }
-            for w in self.windows
-            for category, figures in window_summary(w.table, w.labels, w.settings, w.now).items()
+            for w, observations in self._observed
+            for category, figures in window_summary(
+                w.table, w.labels, w.settings, w.now, observations
+            ).items()
         ]
         return {
             **self.counts,

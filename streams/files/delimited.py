@@ -2,8 +2,10 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from itertools import islice, zip_longest
+from typing import Any
 
 import polars as pl
 
@@ -24,15 +26,19 @@ def read_delimited(name: str, text: str) -> Sheet:
     separator = max(SEPARATORS, key=lambda mark: _regularity(samples[mark]))
     # One column more than the header shows which rows spill over.
     width = len(samples[separator][header_row(samples[separator])]) + 1
-    check_shape(max(text.count("\n"), text.count("\r")), width - 1, len(text))
+    lines = max(text.count("\n"), text.count("\r"))
+    check_shape(lines, width - 1, len(text))
     schema = {str(index): pl.String for index in range(width)}
     grid = _well_formed(text, separator, schema)
-    sheet = from_grid(name, _as_typed(text, separator, schema) if grid is None else grid)
+    # Fewer rows than lines may be down to a stray quote, which `csv` can tell.
+    if grid is None or len(grid) < lines:
+        grid = _as_typed(text, separator, schema)
+    sheet = from_grid(name, grid)
     sheet.separator = separator
     return sheet
 
 
-def _rows(text: str, separator: str) -> "csv.Reader":
+def _rows(text: str, separator: str) -> Any:
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
@@ -44,7 +50,7 @@ def _regularity(rows: list[list[str]]) -> float:
 
 def _well_formed(text: str, separator: str, schema: dict[str, type[pl.String]]) -> pl.DataFrame | None:
     """The cells by Polars, which is ten times quicker than `csv` but needs regular quotes and line ends."""
-    if text.count("\r") != text.count("\r\n") or ('"' in text and (f'{separator} "' in text or '" ' in text)):
+    if re.search(r"\r(?!\n)", text) or f'{separator} "' in text or re.search(f'" +[{separator}\r\n]', text):
         return None
     try:
         grid = pl.read_csv(
@@ -55,8 +61,7 @@ def _well_formed(text: str, separator: str, schema: dict[str, type[pl.String]]) 
         ).slice(1)
     except pl.exceptions.PolarsError:
         return None
-    # Fewer rows than lines may be down to a stray quote, which `csv` can tell.
-    return grid if len(grid) >= text.count("\n") else None
+    return grid
 
 
 def _as_typed(text: str, separator: str, schema: dict[str, type[pl.String]]) -> pl.DataFrame:

@@ -13,6 +13,7 @@ _FITS = {
     rf"([{mark}]\d+)?([eE][-+]?\d+)?$"
     for mark, other in (".,", ",.")
 }
+_FITS_EITHER = "|".join(_FITS.values())
 TRUE, FALSE = ["true", "t", "yes", "y", "1"], ["false", "f", "no", "n", "0"]
 
 
@@ -24,7 +25,11 @@ def plain_numbers(frame: pl.DataFrame, separator: str | None = None) -> pl.DataF
     >>> plain_numbers(pl.DataFrame({"a": ["0,5"], "b": ["1.234"], "c": ["x, y"]})).row(0)
     ('0.5', '1234', 'x, y')
     """
-    marks = {cells.name: marks for cells in frame.iter_columns() if (marks := _marks(cells))}
+    figures = frame.select(pl.all().drop_nulls().head(50).str.contains(_FITS_EITHER).any())
+    columns = [frame[flag.name] for flag in figures.iter_columns() if flag.item()]
+    if separator != ";" and all(c.cast(pl.Float64, strict=False).count() == c.count() for c in columns):
+        return frame
+    marks = {cells.name: marks for cells in columns if (marks := _marks(cells))}
     certain = {mark for mark in marks.values() if len(mark) == 1}
     shared = certain.pop() if len(certain) == 1 else None
     respelled = []
@@ -66,9 +71,6 @@ def to_booleans(cells: pl.Series) -> pl.Series:
 
 def _marks(cells: pl.Series, share: float = 0.9) -> str:
     """The decimal marks with which a column reads best; none if it is not a column of numbers."""
-    cells = cells.drop_nulls()
-    if not cells.head(50).str.contains(f"{_FITS['.']}|{_FITS[',']}").any():
-        return ""
     cells = blanked(cells).drop_nulls()
     fitting = {mark: int(cells.str.contains(pattern).sum()) for mark, pattern in _FITS.items()}
     best = max(fitting.values())

@@ -8,7 +8,7 @@ from datetime import timedelta, timezone, tzinfo
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from models.errors import InputError
 from models.geometry import Space, on_earth
@@ -70,9 +70,9 @@ class _Clocks:
 class _Reader:
     def __init__(self, options: FileOptions) -> None:
         self._options = options
-        self._clocks: Any = _Clocks(options.zones)
+        self._clocks = _Clocks(options.zones)
         wall = wall_clock()
-        self._gates = {stream: Gate(stream, self._clocks, wall) for stream in STREAMS}
+        self._gates = {stream: Gate(stream, cast(Zones, self._clocks), wall) for stream in STREAMS}
         self._plane = _plane(options.crs)
 
     def read(self, items: Iterable[str | Path | Sheet]) -> Reading:

@@ -38,7 +38,7 @@ class Selection:
         if not self.filters:
             return set()
         states: dict[tuple[str, str], tuple[int, bool]] = {}
-        standing = {}
+        standing: dict[tuple[str, str], Any] = {}
         for event in events:
             identity = event.jurisdiction, event.id
             revision = standing_revision(event, *states.get(identity, (0, False)))

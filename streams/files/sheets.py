@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import polars as pl
 
@@ -11,6 +12,7 @@ from models.errors import InputError
 SAMPLE_ROWS = 60  # the header is looked for among these
 MISSING = ["na", "n/a", "#n/a", "nan", "null", "(null)", "<null>", "<na>", "nat", "\\n", "-"]
 MISSING += ["#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"]  # a spreadsheet's failed formulas
+_MISSING_SPELLINGS = ["NaN", "NaT", *MISSING, *map(str.upper, MISSING), *map(str.title, MISSING)]
 _PADDING = " \t\r\n\u00a0\u202f\u200b\ufeff\0"
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 _FIGURE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*")
@@ -28,6 +30,7 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
 
 
+@lru_cache(4096)
 def key(name: str) -> str:
     """The form in which column names are compared.
 
@@ -45,9 +48,8 @@ def find_column(columns: Iterable[str], name: str) -> str | None:
 
 def blanked(cells: pl.Series) -> pl.Series:
     """The cells with NA, NULL and the like as nulls."""
-    if (cells.str.len_bytes() > max(map(len, MISSING))).all():
-        return cells
-    return cells.set(cells.str.to_lowercase().is_in(MISSING), None)
+    absent = cells.is_in(_MISSING_SPELLINGS)
+    return cells.set(absent, None) if absent.any() else cells
 
 
 def whole(cells: pl.Series) -> pl.Series:

@@ -22,6 +22,7 @@ SMALL_TABLE_CELLS = 5_000_000  # up to here, a table may be as empty as it likes
 
 DATA_SUFFIXES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".geojson", ".parquet", ".xlsx"}
 DOUBTFUL_SUFFIXES = {".json", ".txt"}  # beside other data, these are a download's notes
+ARCHIVE_ERRORS = (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile, RuntimeError)
 
 
 class Source(NamedTuple):
@@ -71,7 +72,7 @@ def open_sources(path: str | Path) -> list[Source]:
             if data.startswith(b"PK\x03\x04"):
                 return _unzip(Source(Path(path).name, data), room)
             return [Source(Path(path).name, data)]
-        except (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile, RuntimeError) as error:
+        except ARCHIVE_ERRORS as error:
             raise InputError(f"the archive is damaged, cut short or locked ({error})") from None
         except OSError as error:
             raise InputError(error.strerror or str(error)) from None

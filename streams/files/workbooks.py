@@ -8,23 +8,24 @@ import fastexcel
 
 from models.errors import InputError
 from streams.files.sheets import Sheet, from_grid
-from streams.files.sources import Source, check_shape
+from streams.files.sources import ARCHIVE_ERRORS, Source, check_shape
 
 
 def read_workbook(source: Source) -> list[Sheet]:
     """The largest visible worksheet, and any others that have the same columns."""
-    if source.data.startswith(b"PK"):
-        _check_extent(source.data)
     sheets = []
     try:
+        if source.data.startswith(b"PK"):
+            _check_extent(source.data)
         book = fastexcel.read_excel(source.data)
         for title in book.sheet_names:
             cells = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
             if cells.visible == "visible" and cells.height:
                 grid = cells.to_polars()
                 sheets.append((title, grid))
-    except fastexcel.FastExcelError as error:
-        raise InputError(f"the workbook cannot be read: {str(error).splitlines()[0]}") from None
+    except (fastexcel.FastExcelError, *ARCHIVE_ERRORS) as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"the workbook cannot be read: {cause}") from None
     if not sheets:
         raise InputError("the workbook is empty")
     largest = max(sheets, key=lambda sheet: sum(sheet[1].count().row(0)))[1]

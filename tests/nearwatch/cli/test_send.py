@@ -51,7 +51,8 @@ def test_backfill_counts_and_alerts_no_one(feed, tmp_path):
     with serving(tmp_path / "data") as api:
         send(api, feed, "--backfill")
         assert api.service.views.status("default")["incidents_in_window"] > 400
-        assert api.service.store.last(outbox.OUTBOX) == 0
+        assert all(b'"ended":true' in entry for _, entry in api.service.store.read(outbox.OUTBOX))
+        assert "hotspot_emerging" not in api.client("admin").get("/api/alerts").text
 
 
 def test_a_server_that_asks_for_patience_gets_every_page(tmp_path, monkeypatch):

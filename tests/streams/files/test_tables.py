@@ -123,6 +123,7 @@ REFUSED = {
     "cut gzip": (gzip.compress(CLEAN.encode())[:-9], "cut short"),
     "cut zip": (zipped(a_csv=CLEAN)[:-9], "damaged"),
     "cut Parquet": (HABITS["Parquet"][:-9], "Parquet file cannot be read"),
+    "damaged workbook": (HABITS["workbook"].replace(b"sheet1.xml", b"sheet9.xml", 1), "cannot be read"),
     "cut JSON": (HABITS["JSON array"][:-9], "not valid JSON"),
     "no data": (zipped(a_pdf="x"), "holds no CSV"),
     "unlike members": (zipped(a_csv=CLEAN, b_csv="x,y\n1,2\n"), "different columns"),
