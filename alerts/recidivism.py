@@ -11,16 +11,19 @@ from models.scale import Section
 from models.units import DAY, to_datetime
 
 Trigger = Literal["crossing", "rise"]
-Ending = Literal["fell", "settled", "discharged", "unscored", "model_changed", "transferred"]
+Ending = Literal["fell", "settled", "discharged", "unscored", "model_changed", "transferred", "replaced"]
+
+KEPT_EPISODES = 20
 
 _TITLES = {"crossing": "A risk score has reached the threshold", "rise": "A risk score has risen sharply"}
 _ENDINGS = {
-    "fell": "The score has fallen back.",
-    "settled": "The score has stopped rising.",
+    "fell": "It has fallen back.",
+    "settled": "It has stopped rising.",
     "discharged": "Supervision has ended.",
     "unscored": "The person is no longer scored.",
     "model_changed": "The model or its thresholds changed, and the score is not high now.",
     "transferred": "History that was loaded moved the person to another officer.",
+    "replaced": "It has risen sharply again, and a new alert says so.",
 }
 
 
@@ -49,10 +52,11 @@ class Moment(msgspec.Struct, gc=False):
 
 
 class Episode(msgspec.Struct, array_like=True, gc=False):
-    """An alert that has been raised and has not ended."""
+    """One alert's life."""
 
     id: str
     time: int
+    told: int  # the clock when the officer was last notified
     trigger: Trigger
     start: float | None  # the score before it began; None if there was none to compare with
     serial: int  # the events that arrived after this are the ones behind it
@@ -60,6 +64,8 @@ class Episode(msgspec.Struct, array_like=True, gc=False):
     crossed: bool = False  # it lasts while the score is high,
     floor: float = 1.0  # or while it is above this,
     until: int = 0  # up to this time
+    peak: float = 0.0
+    ending: Ending | None = None
 
 
 class Watch(msgspec.Struct, array_like=True, gc=False):
@@ -68,23 +74,33 @@ class Watch(msgspec.Struct, array_like=True, gc=False):
     probability: float | None = None
     high: bool = False
     lows: list[Low] = []  # in rising order, so the first is the lowest recent score
-    episode: Episode | None = None
+    episode: Episode | None = None  # the open one
+    past: list[Episode] = []  # so that ended alerts follow a transfer too
     episodes: int = 0
+
+    def end(self, ending: Ending) -> None:
+        if self.episode:
+            self.episode.ending = ending
+            self.past = [*self.past[1 - KEPT_EPISODES :], self.episode]
+            self.episode = None
+
+    def stop(self, ending: Ending) -> None:
+        """The person has no score any more."""
+        self.end(ending)
+        self.probability, self.high, self.lows = None, False, []
 
 
 class RecidivismRule:
-    """Opens, escalates and ends `watch.episode`. A method that ends one says why."""
+    """Opens, escalates and ends a watch's episodes, and words their alerts."""
 
     def __init__(self, jurisdiction: str, limits: Limits) -> None:
         self._jurisdiction = jurisdiction
         self._limits = limits
         self._period = limits.rise_days * DAY
 
-    def observe(
-        self, watch: Watch, person: str, probability: float, moment: Moment, quiet: bool = False
-    ) -> Ending | None:
-        """Take in a score. A quiet one raises nothing, now or later."""
-        before, was_high, limits = watch.probability, watch.high, self._limits
+    def observe(self, watch: Watch, person: str, probability: float, moment: Moment, quiet: bool) -> bool:
+        """Take in a score, and say whether it calls for a notice. A quiet one never does, now or later."""
+        before, was_high, limits, notice = watch.probability, watch.high, self._limits, False
         if probability != before:
             watch.probability = probability
             watch.high = probability >= limits.threshold * (1 - limits.margin * was_high)
@@ -94,51 +110,56 @@ class RecidivismRule:
                 low = None if before is None else self._lowest(watch, Low(before, moment.now, moment.serial))
                 rose = low and probability > (before or 0) and probability - low.probability >= limits.rise
                 if rose or (watch.high and not was_high):
-                    self._trigger(watch, person, moment, low, crossed=watch.high and not was_high)
+                    notice = self._trigger(watch, person, moment, low, crossed=watch.high and not was_high)
+        if episode := watch.episode:
+            episode.peak = max(episode.peak, probability)
+            risen = probability > episode.floor
+            if not (episode.crossed and watch.high) and not (risen and moment.now < episode.until):
+                watch.end("settled" if risen else "fell")
+        return notice
 
-        episode = watch.episode
-        if episode is None or (episode.crossed and watch.high):
-            return None
-        if probability > episode.floor and moment.now < episode.until:
-            return None
-        return "settled" if probability > episode.floor else "fell"
-
-    def restart(self, watch: Watch, probability: float) -> Ending | None:
+    def restart(self, watch: Watch, probability: float) -> None:
         """Take in the first score under another model. It cannot be compared with the ones before."""
         watch.probability, watch.lows = probability, []
         watch.high = probability >= self._limits.threshold
-        if episode := watch.episode:
-            episode.start, episode.trigger, episode.crossed, episode.until = None, "crossing", True, 0
-            episode.floor = 1.0
-        return "model_changed" if episode and not watch.high else None
+        if not watch.high:
+            watch.end("model_changed")
+        elif episode := watch.episode:
+            episode.trigger, episode.start, episode.peak = "crossing", None, probability
+            episode.crossed, episode.floor, episode.until = True, 1.0, 0
 
     def _lowest(self, watch: Watch, previous: Low) -> Low:
         oldest = previous.left - self._period
-        watch.lows = [
-            low for low in watch.lows if low.left > oldest and low.probability < previous.probability
-        ]
-        watch.lows.append(previous)
+        lows = [low for low in watch.lows if low.left > oldest and low.probability < previous.probability]
+        watch.lows = [*lows, previous]
         return watch.lows[0]
 
-    def _trigger(self, watch: Watch, person: str, moment: Moment, low: Low | None, crossed: bool) -> None:
+    def _trigger(self, watch: Watch, person: str, moment: Moment, low: Low | None, crossed: bool) -> bool:
         trigger: Trigger = "crossing" if crossed else "rise"
-        episode = watch.episode
-        if episode is None:
-            watch.episodes += 1
-            name = alert_id(
-                "recidivism_risk", self._jurisdiction, person, watch.episodes, *(moment.cause or [moment.now])
-            )
-            start, serial = (low.probability, low.serial) if low else (None, 0)
-            episode = watch.episode = Episode(name, moment.time, trigger, start, serial)
-        elif watch.high and episode.severity != "critical":
+        episode, notice = watch.episode, True
+        if episode and watch.high and episode.severity != "critical":
             # The officer may have dealt with the first notice, and things have got worse since.
-            episode.severity, episode.time, episode.trigger = "critical", moment.time, trigger
+            episode.severity, episode.trigger = "critical", trigger
+            episode.time, episode.told = moment.time, moment.now
+        elif episode and moment.now < episode.told + self._period:
+            notice = False
+        else:
+            # An alert that was dealt with long ago must not hide a new rise.
+            lasting = bool(episode and episode.crossed)
+            watch.end("replaced")
+            watch.episodes += 1
+            cause = moment.cause or (moment.now,)
+            name = alert_id("recidivism_risk", self._jurisdiction, person, watch.episodes, *cause)
+            start, serial = (low.probability, low.serial) if low else (None, 0)
+            episode = Episode(name, moment.time, moment.now, trigger, start, serial, crossed=lasting)
+            watch.episode = episode
         if crossed:
             episode.crossed = True
         elif low:
             episode.floor = min(episode.floor, low.probability + self._limits.rise / 2)
             episode.until = moment.now + self._period
         watch.lows = []  # a further rise is measured from here
+        return notice
 
     def alert(
         self,
@@ -169,8 +190,17 @@ class RecidivismRule:
             reason += f" Some facts are not known, so it could be up to {why['at_most']:.0%}."
         return self._alert(episode, whose, reason, evidence, why)
 
-    def ended(self, episode: Episode, whose: tuple[str, str | None], ending: Ending) -> Alert:
-        alert = self._alert(episode, whose, _ENDINGS[ending], {"ending": ending}, {})
+    def ended(self, episode: Episode, whose: tuple[str, str | None]) -> Alert:
+        assert episode.ending
+        change = "" if episode.start is None else f", from {episode.start:.0%}"
+        reason = f"The score reached {episode.peak:.0%}{change}. {_ENDINGS[episode.ending]}"
+        evidence = {
+            "trigger": episode.trigger,
+            "previous": episode.start,
+            "peak": episode.peak,
+            "ending": episode.ending,
+        }
+        alert = self._alert(episode, whose, reason, evidence, {})
         alert.ended = True
         return alert
 

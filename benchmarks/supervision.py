@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from datetime import timedelta
 from itertools import chain, islice
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from models.risk.model import RiskModel
 from models.risk.paper import PAPER
 from models.supervision.scorer import Scorer
 from models.supervision.timeline import Timeline
-from models.units import DAY, SECOND, to_micros
+from models.units import SECOND, to_micros
 from nearwatch.simulator.cohort import HORIZON_DAYS, Cohort, simulated_model
 from nearwatch.supervision.listing import Line, page
 from streams.events import Batch, Command, SupervisionEvent, Tick
@@ -62,7 +63,8 @@ def pipeline_seconds(model: RiskModel) -> float:
 
 def scoring(model: RiskModel, events: list[SupervisionEvent]) -> None:
     def score_each() -> None:
-        scorer, timelines = Scorer(model), {}
+        scorer = Scorer(model)
+        timelines: dict[str, Timeline] = {}
         for event in events:
             person, entry = entry_of(event)
             timeline = timelines[person] = (timelines.get(person) or Timeline()).plus(entry)
@@ -116,8 +118,12 @@ def large_caseload(model_json: bytes, people: int) -> None:
             "Longest pause for a change of model", f"{seconds(lambda: processor.process([activation])):.1f} s"
         )
         report(f"Peak memory, {people:,} people", f"{peak_megabytes():,.0f} MB", "under 1 GB")
-        jump = seconds(lambda: processor.process([Tick(WALL + 31 * DAY)]))
-        report("A month's ageing in one commit", f"{jump:.0f} s, with a peak of {peak_megabytes():,.0f} MB")
+        later = SupervisionEvent("later", END + timedelta(days=31), cohort.subject, "check_in")
+        jump = seconds(lambda: processor.process(batches(iter([later]))))
+        report(
+            "One event that moves the clock on a month",
+            f"{jump:.0f} s, with a peak of {peak_megabytes():,.0f} MB",
+        )
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from models.risk.model import RiskModel
 from models.units import to_datetime
 from nearwatch.supervision.looks import Look, last_looks
 from streams.supervision.caseload import NO_MODEL
-from streams.supervision.records import Summary
+from streams.supervision.records import Level, Summary
 from streams.supervision.register import Register
 
 STATEMENT = (
@@ -19,7 +19,7 @@ STATEMENT = (
     "or a longer term."
 )
 
-_TIERS = {"high": 1, "rising": 1, "uncertain": 2, "unscored": 2, "standard": 3}
+_TIERS: dict[Level, int] = {"high": 1, "rising": 1, "uncertain": 2, "unscored": 2, "standard": 3}
 
 
 class Line(NamedTuple):

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 
 from alerts.alert import Alert
-from alerts.recidivism import Ending, Limits, Moment, RecidivismRule, Watch
+from alerts.recidivism import Limits, Moment, RecidivismRule
 from models.risk.model import RiskModel, Score
 from models.supervision.entry import Entry
 from models.supervision.explanation import reasons, shown
@@ -38,46 +38,40 @@ class Assessor:
         """When `quiet`, no alert is opened. In a `backfill`, nothing but the end of one is heard."""
         standing = self._scorer.read(person.timeline.course, moment.now)
         score = self._scorer.score(standing)
-        old, watch, before = person.summary, person.watch, person.watch.probability
-        ending: Ending | None
-        if score is None or self.model is None:
-            probability = None
-            ending = "discharged" if standing.discharged else "unscored"
+        old, watch = person.summary, person.watch
+        was_open, transferred = watch.episode, old is not None and old.officer != standing.officer
+        if score is None:
+            watch.stop("discharged" if standing.discharged else "unscored")
         else:
-            # Rounded, so that equal features give an equal score here and in the stored history.
-            probability = round(score.probability, 6)
-            rebased = old is not None and old.basis != self.basis
-            if rebased:
-                ending = self._rule.restart(watch, probability)
-            else:
-                raised = watch.episode and watch.episode.severity
-                ending = self._rule.observe(watch, person.id, probability, moment, quiet or backfill)
-                if watch.episode and watch.episode.severity != raised:
-                    person.end_low_override(moment.now)
-            if rebased or probability != before:
-                person.add_score(moment.now, probability, self.model.version)
-                person.serial += not rebased and person.serial == moment.serial
-            if backfill and old and old.officer != standing.officer:
-                ending = ending or "transferred"
+            self._take(person, score, moment, quiet or backfill)
+            if backfill and transferred:
+                watch.end("transferred")
 
-        if episode := watch.episode:
-            whose = person.id, standing.officer
-            if ending:
-                self._emit(self._rule.ended(episode, whose, ending))
-                watch.episode = None
-            elif score and self.model and self._is_news(person, standing, score, before):
-                events = [e for e in person.timeline.entries() if e.serial > episode.serial]
-                behind = [e for e in events if self._scorer.bears_on_score(e)][-EVENTS_IN_ALERT:]
-                why = reasons(score) | {"name": _name(standing), "events": list(map(shown, behind))}
-                self._emit(self._rule.alert(episode, watch.probability or 0, self.model, whose, why))
-        if score is None and before is not None:
-            person.watch = Watch(episodes=watch.episodes)
-        return self._summary(person, standing, score, moment.now)
+        whose = person.id, standing.officer
+        if transferred or (was_open and was_open.ending):
+            for episode in watch.past if transferred else watch.past[-1:]:
+                self._emit(self._rule.ended(episode, whose))
+        summary = self._summary(person, standing, score, moment.now)
+        if watch.episode and score and self.model and (old is None or _told(old) != _told(summary)):
+            events = [entry for entry in person.timeline.entries() if entry.serial > watch.episode.serial]
+            behind = list(filter(self._scorer.bears_on_score, events))[-EVENTS_IN_ALERT:]
+            why = reasons(score) | {"name": summary.name, "events": list(map(shown, behind))}
+            self._emit(self._rule.alert(watch.episode, watch.probability or 0, self.model, whose, why))
+        return summary
 
-    def _is_news(self, person: Person, standing: Standing, score: Score, before: float | None) -> bool:
-        old = person.summary
-        now = person.watch.probability, standing.officer, len(score.unknown), self.basis
-        return old is None or now != (before, old.officer, old.unknown, old.basis)
+    def _take(self, person: Person, score: Score, moment: Moment, quiet: bool) -> None:
+        assert self.model
+        # Rounded, so that the score here is the one in the stored history.
+        watch, probability = person.watch, round(score.probability, 6)
+        if person.summary and person.summary.basis != self.basis:
+            self._rule.restart(watch, probability)
+            person.add_score(moment.now, probability, self.model.version)
+            return
+        if probability != watch.probability:
+            person.add_score(moment.now, probability, self.model.version)
+            person.serial = moment.serial + 1
+        if self._rule.observe(watch, person.id, probability, moment, quiet):
+            person.end_low_override(moment.now)
 
     def _summary(self, person: Person, standing: Standing, score: Score | None, now: int) -> Summary:
         watch = person.watch
@@ -115,6 +109,11 @@ class Assessor:
             bisect_right(self._edges, score.probability) if score else -1,
             due,
         )
+
+
+def _told(summary: Summary) -> tuple[object, ...]:
+    """An open alert is emitted again when any of this changes."""
+    return summary.probability, summary.officer, summary.name, summary.unknown, summary.basis
 
 
 def _name(standing: Standing) -> str | None:

@@ -25,7 +25,7 @@ from streams.supervision.retention import MAX_OVERRIDES, expiry, next_pruning, p
 from streams.supervision.schedule import Schedule
 from streams.supervision.totals import BASIS, Total
 
-# People scored afresh at a change of model and at each tick after it, so that events never wait long.
+# People scored afresh at a change of model or at one tick, so that events never wait long.
 RESCORED_AT_ONCE = 20_000
 
 NO_MODEL = "No risk model is active, so nobody is scored. Choose one with `nearwatch risk activate`."
@@ -81,7 +81,11 @@ class Caseload:
         self._identities.expire(wall - self._retention)
         if state.arrived is not None:
             now = min(state.newest + wall - state.arrived, wall)
-            self._people.fetch(self._schedule.due(now))
+            if len(due := self._schedule.due(now)) > RESCORED_AT_ONCE:
+                # After a long stop, the clock catches up over several ticks.
+                now = sorted(map(self._schedule.times.__getitem__, due))[RESCORED_AT_ONCE - 1]
+                due = self._schedule.due(now)
+            self._people.fetch(due)
             self._advance(now)
 
     def save(self, commit: Commit) -> None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+import msgspec
+
 from streams.stores.store import Commit, Store
 from streams.supervision.records import (
     Person,
@@ -18,21 +20,27 @@ from streams.supervision.totals import OFFICER, Total, Totals, named
 MAX_DECODED = 4096
 
 
+class _Line(msgspec.Struct, gc=False):
+    """A change to someone's line in the caseloads."""
+
+    was_in: str | None  # the table that holds it in the store
+    table: str | None
+    record: bytes
+
+
 class People:
     def __init__(self, store: Store, tables: Tables) -> None:
         self._store = store
         self._tables = tables
         self._encoded: dict[str, bytes | None] = {}
         self._decoded: dict[str, Person] = {}
-        self._changed: dict[str, tuple[str | None, Summary | None]] = {}  # the list it was in; its line now
+        self._moved: dict[str, tuple[Summary | None, Summary | None]] = {}  # from and to, since `_pack`
+        self._lines: dict[str, _Line] = {}
         self._removed: set[str] = set()
         self._totals = Totals(store.items(tables.totals))
-        self._uncounted: dict[str, Summary | None] = {}  # the line that the totals still hold
 
     def totals(self) -> dict[str, Total]:
-        for name, old in self._uncounted.items():
-            self._totals.replace(old, self._changed[name][1])
-        self._uncounted.clear()
+        self._pack()
         return self._totals.current()
 
     def stored_summaries(self) -> Iterator[Summary]:
@@ -71,15 +79,18 @@ class People:
 
     def _relist(self, person: Person, summary: Summary | None) -> None:
         old, person.summary = person.summary, summary
-        self._uncounted.setdefault(person.id, old)
-        earlier = self._changed.get(person.id)
-        listed = earlier[0] if earlier else self._tables.list_of(old) if old else None
-        self._changed[person.id] = listed, summary
+        self._moved[person.id] = self._moved.get(person.id, (old,))[0], summary
 
     def _pack(self) -> None:
+        """Encode what has changed, and bring the totals up to date."""
         for name, person in self._decoded.items():
             self._encoded[name] = encode_person(person)
-        self._decoded.clear()
+        for name, (old, new) in self._moved.items():
+            self._totals.replace(old, new)
+            was_in = self._lines[name].was_in if name in self._lines else old and self._tables.list_of(old)
+            self._lines[name] = _Line(was_in, new and self._tables.list_of(new), encode(new))
+        self._totals.current()
+        self._decoded, self._moved = {}, {}
 
     def save(self, commit: Commit) -> None:
         self._pack()
@@ -87,15 +98,13 @@ class People:
         for name in sorted(self._removed):
             commit.delete(tables.people, name)
             commit.delete(tables.looks, name)
-        for name in self._changed:
+        for name in self._lines:
             if record := self._encoded[name]:
                 commit.put(tables.people, name, record)
-        for name, (listed, summary) in self._changed.items():
-            table = tables.list_of(summary) if summary else None
-            if listed and listed != table:
-                commit.delete(listed, name)
-            if table:
-                commit.put(table, name, encode(summary))
-        self.totals()
+        for name, line in self._lines.items():
+            if line.was_in and line.was_in != line.table:
+                commit.delete(line.was_in, name)
+            if line.table:
+                commit.put(line.table, name, line.record)
         self._totals.save(commit, tables.totals)
-        self._encoded, self._changed, self._removed = {}, {}, set()
+        self._encoded, self._lines, self._removed = {}, {}, set()

@@ -2,6 +2,7 @@
 
 import hashlib
 import struct
+import sys
 from collections.abc import Iterator
 from typing import Literal
 from urllib.parse import quote
@@ -37,7 +38,7 @@ class Tables:
 
     def caseload(self, officer: str | None) -> str:
         """person: Summary, for one officer's people, or for those who have no officer."""
-        return f"{self._prefix}/officer/{officer or ''}"
+        return sys.intern(f"{self._prefix}/officer/{officer or ''}")
 
     def list_of(self, summary: "Summary") -> str:
         return self.discharged if summary.discharged else self.caseload(summary.officer)

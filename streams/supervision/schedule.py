@@ -45,4 +45,4 @@ class Schedule:
                 if self.times.get(key) == time:
                     keys.append(key)
                 places += (2 * place + 1, 2 * place + 2)
-        return keys
+        return list(set(keys))  # a key may have come back to a time that it had before

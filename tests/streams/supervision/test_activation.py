@@ -25,7 +25,7 @@ def test_an_open_alert_survives_a_change_of_model_only_if_the_score_is_still_hig
     desk.activate(HARSH)
     assert (desk.alerts[-1].ended, desk.alerts[-1].evidence["model"]) == (False, "harsh")
     desk.activate(model("mild", intercept=-5))
-    assert desk.alerts[-1].evidence == {"ending": "model_changed"} and len(desk.raised()) == 1
+    assert desk.alerts[-1].evidence["ending"] == "model_changed" and len(desk.raised()) == 1
 
 
 def test_rollback_goes_back_one_model_at_a_time_to_the_settings():

@@ -3,7 +3,7 @@ from datetime import timedelta, timezone
 import pytest
 
 from models.units import DAY, HOUR, to_micros
-from streams.supervision import people, retention
+from streams.supervision import caseload, people, retention
 from tests.streams.supervision.desk import WALL, Desk, day, enrolled, event, missed, retraction
 
 
@@ -123,6 +123,16 @@ def test_a_tick_with_nothing_due_reads_nothing_and_writes_only_the_clock(monkeyp
     for read in ("get_many", "items"):
         monkeypatch.setattr(desk.store, read, None)
     assert len(desk.tick(WALL + DAY).writes) == 1
+
+
+def test_after_a_long_stop_the_clock_catches_up_over_several_ticks(monkeypatch):
+    monkeypatch.setattr(caseload, "RESCORED_AT_ONCE", 2)
+    desk, names = Desk(), ("a", "b", "c")
+    desk.send(*(e for on, name in enumerate(names) for e in (enrolled(name), *missed(on, person=name))))
+    desk.tick(WALL + 90 * DAY)
+    assert list(map(desk.score, names)) == [0.119, 0.119, 0.231]
+    desk.tick(WALL + 90 * DAY)
+    assert desk.score("c") == 0.119
 
 
 def test_only_a_transfer_moves_a_person_and_a_late_one_does_not_undo_a_later(store):

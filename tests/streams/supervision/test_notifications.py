@@ -41,7 +41,7 @@ def test_one_episode_rises_escalates_and_ends_under_one_id():
     assert list(dict.fromkeys(told)) == [
         ("warning", "rise", False),
         ("critical", "crossing", False),
-        ("critical", None, True),
+        ("critical", "crossing", True),
     ]
     assert len({alert.id for alert in desk.alerts}) == 1
     desk.send(*missed(70, 71))
@@ -68,7 +68,7 @@ def test_a_rise_that_stays_below_the_threshold_settles():
     desk.send(enrolled(), *tests)
     assert desk.summary().level == "rising"
     desk.tick(WALL + 30 * DAY)
-    assert (desk.alerts[-1].evidence, desk.summary().level) == ({"ending": "settled"}, "standard")
+    assert (desk.alerts[-1].evidence["ending"], desk.summary().level) == ("settled", "standard")
 
 
 def test_withdrawing_the_events_or_a_discharge_ends_the_alert():
@@ -79,7 +79,7 @@ def test_withdrawing_the_events_or_a_discharge_ends_the_alert():
     }.items():
         desk = Desk()
         desk.send(enrolled(), *missed(1, 2, 3), *events)
-        assert (desk.alerts[-1].ended, desk.alerts[-1].evidence) == (True, {"ending": ending})
+        assert (desk.alerts[-1].ended, desk.alerts[-1].evidence["ending"]) == (True, ending)
         assert desk.summary().alert is None
 
 
@@ -89,6 +89,23 @@ def test_an_open_alert_follows_a_transfer_and_goes_to_a_supervisor_when_there_is
     desk.send(event("t", 3, "transferred", officer="unit-2"), event("u", 4, "transferred"))
     assert [alert.officer for alert in desk.alerts] == ["unit-1", "unit-2", None]
     assert len(desk.raised()) == 1
+
+
+def test_an_ended_alert_keeps_its_figures_and_follows_a_transfer_too():
+    desk = Desk()
+    desk.send(enrolled(), *missed(1, 2), event("t", 50, "transferred", officer="unit-2"))
+    assert [(alert.officer, alert.reason) for alert in desk.alerts if alert.ended] == [
+        (officer, "The score reached 40%, from 12%. It has fallen back.") for officer in ("unit-1", "unit-2")
+    ]
+
+
+def test_an_old_alert_does_not_hide_a_new_sharp_rise():
+    desk = Desk(threshold=0.1)
+    desk.send(enrolled(), *missed(1, 2, 3, 4))
+    assert (len(desk.raised()), desk.alerts[-1].severity) == (1, "critical")
+    desk.send(*missed(100, 101))
+    first, second = desk.raised()
+    assert [(alert.id, alert.ended) for alert in desk.alerts[-2:]] == [(first, True), (second, False)]
 
 
 def test_history_opens_no_alert_then_or_later():
