@@ -179,12 +179,13 @@ def test_race_is_not_stored_and_changes_no_score():
         event("x", 3, "updated", attributes={"unemployed": None}),
         event("x", 3, "employment", attributes={"status": "see notes"}),
         event("x", 3, "drug_test", attributes={"result": "see notes"}),
+        event("x", 3, "drug_test", attributes={"result": "refused"}),
     ],
 )
 def test_what_cannot_be_read_never_passes_as_low_risk(doubtful):
-    desk = Desk(threshold=0.48)
+    desk = Desk(threshold=0.48, rise=1)
     desk.send(enrolled(), *missed(1, 2), doubtful)
-    assert (desk.summary().level, desk.summary().unknown) in (("uncertain", 1), ("rising", 1))
+    assert (desk.summary().level, desk.summary().unknown) == ("uncertain", 1)
     assert desk.score() >= 0.401
 
 
