@@ -8,6 +8,7 @@ from nearwatch.api import (
     alerts,
     base_map,
     exports,
+    flows,
     health,
     hotspots,
     incidents,
@@ -28,7 +29,7 @@ CONSOLE = Path(__file__).parents[1] / "console" / "static"
 MAX_BODY_BYTES = 1024 * 1024  # of anything but events
 
 _ROUTES = (
-    *(status, health, live, hotspots, incidents, base_map, exports, alerts),
+    *(status, health, live, hotspots, incidents, base_map, flows, exports, alerts),
     *(people, people_totals, risk_models, rejections, sessions, users),
 )
 
@@ -61,6 +62,5 @@ def create_app(service: Service) -> FastAPI:
         """This description."""
         return reply(app.openapi())
 
-    if CONSOLE.is_dir():
-        app.frontend("/", directory=CONSOLE, fallback=None)
+    app.frontend("/", directory=CONSOLE, fallback=None)
     return app

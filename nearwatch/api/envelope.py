@@ -49,7 +49,7 @@ def security_headers(settings: Settings) -> dict[str, str]:
 
 def log_failure(where: str, error: BaseException) -> None:
     """Log an error's type and stack. Its message may quote an event or an id, and is left out."""
-    stack = "".join(traceback.format_tb(error.__traceback__))
+    stack = "".join(traceback.format_tb(error.__traceback__, limit=-12))
     log.error("%s failed with %s\n%s", where, type(error).__name__, stack)
 
 

@@ -1,6 +1,6 @@
 """Every failure is answered as JSON, with one sentence in `detail`."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from typing import Any
 
 from fastapi import Request, Response
@@ -11,7 +11,7 @@ from models.errors import InputError
 from nearwatch.api.context import reply
 from streams.stores.store import Conflict, StoreUnavailable
 
-Handler = Callable[[Request, Any], Awaitable[Response]]
+Handler = Callable[[Request, Any], Coroutine[Any, Any, Response]]
 
 
 def _answer(status: int, describe: Callable[[Any], str]) -> Handler:

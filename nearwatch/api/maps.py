@@ -12,15 +12,14 @@ from nearwatch.api.pace import Pace
 from nearwatch.api.snapshot import Snapshot
 from streams.views import Views
 
-SHARE = 0.08  # of one core
+SHARE = 0.06  # of one core
 PATIENCE = 20  # seconds for which a map may lag, however much it costs
 POLL_SECONDS = 0.5
+QUIET_SECONDS = 1  # with no commit for this long, there is no ingest to make way for
 IDLE_SECONDS = 600  # a snapshot that nobody reads is dropped after this
 PAST_SECONDS = 60  # how old a snapshot of the past may be, when a cached one will do
 KEPT_PAST = 16
 KEPT_BYTES = 128 * 1024 * 1024
-# What handing over a finished reply costs the event loop.
-_SECONDS_PER_REPLY, _SECONDS_PER_BYTE = 1e-3, 2e-9
 
 T = TypeVar("T")
 
@@ -80,7 +79,7 @@ class Maps:
                     self._keep(key, await self._run(built, moment.at is None))
         self._bodies.move_to_end(key)
         body = self._bodies[key]
-        self._pace.spend(_SECONDS_PER_REPLY + len(body.zipped) * _SECONDS_PER_BYTE)
+        self._pace.spend_on_reply(len(body.zipped))
         return body
 
     async def refresh(self) -> None:
@@ -88,7 +87,7 @@ class Maps:
         async with self._turn:
             if self._pace.wait():
                 return
-            versions = await self._run(self._views.versions, True)
+            versions = await self._pace.run(self._views.versions)
             now = time.monotonic()
             for (jurisdiction, at), held in list(self._held.items()):
                 overtaken = at is None and held.snapshot.version != versions.get(jurisdiction)
@@ -112,8 +111,10 @@ class Maps:
             return held.taken >= asked or held.snapshot.version == versions.get(key[0])
 
         if not moment.cached and moment.at is None:
-            while not all(map(good, keys)) and (wait := self._pace.wait()):
-                await asyncio.sleep(min(wait, POLL_SECONDS))
+            before, latest = None, versions
+            while latest != before and not all(map(good, keys)) and (wait := self._pace.wait()):
+                await asyncio.sleep(min(wait, QUIET_SECONDS))
+                before, latest = latest, await asyncio.to_thread(self._views.versions)
         found = []
         for key in keys:
             if not good(key):
@@ -130,9 +131,7 @@ class Maps:
 
         def take() -> Snapshot:
             with self._views.open(jurisdiction) as view:
-                if at is None:
-                    return Snapshot.live(jurisdiction, view, self._settings)
-                return Snapshot.past(jurisdiction, view, self._settings, at)
+                return Snapshot(view, self._settings, at)
 
         if at is None:
             self._pace.resume()
@@ -145,15 +144,7 @@ class Maps:
 
     async def _run(self, work: Callable[[], T], paced: bool) -> T:
         """Looking at the past is someone's own act, which waits for nothing and holds no live map back."""
-
-        def timed() -> tuple[T, float]:
-            start = time.thread_time()
-            return work(), time.thread_time() - start
-
-        result, seconds = await asyncio.to_thread(timed)
-        if paced:
-            self._pace.spend(seconds)
-        return result
+        return await (self._pace.run(work) if paced else asyncio.to_thread(work))
 
     def _drop(self, key: tuple[str, int | None]) -> None:
         if held := self._held.pop(key, None):

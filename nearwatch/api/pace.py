@@ -1,7 +1,14 @@
 """Keeps repeated work to a share of the time."""
 
+import asyncio
 import time
 from collections.abc import Callable
+from typing import TypeVar
+
+# What it costs to check a caller and hand over a finished reply.
+_SECONDS_PER_REPLY, _SECONDS_PER_BYTE = 2e-3, 2e-9
+
+T = TypeVar("T")
 
 
 class Pace:
@@ -29,6 +36,20 @@ class Pace:
         now = self._clock()
         ready = max(self._ready, now - self._credit) + seconds / self._share
         self._ready = min(ready, now + self._patience)
+
+    def spend_on_reply(self, size: int) -> None:
+        self.spend(_SECONDS_PER_REPLY + size * _SECONDS_PER_BYTE)
+
+    async def run(self, work: Callable[[], T]) -> T:
+        """Do work in a thread, and spend the processor time that it took."""
+
+        def timed() -> tuple[T, float]:
+            start = time.thread_time()
+            return work(), time.thread_time() - start
+
+        result, seconds = await asyncio.to_thread(timed)
+        self.spend(seconds)
+        return result
 
     def wait(self) -> float:
         return max(0.0, min(self._ready, self._resumed + self._patience) - self._clock())

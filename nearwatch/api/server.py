@@ -5,7 +5,7 @@ import errno
 import logging
 import signal
 import socket
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from typing import Any
@@ -17,7 +17,7 @@ import uvicorn
 from models.errors import InputError
 from nearwatch.api.app import create_app
 from nearwatch.api.base_map import check_files
-from nearwatch.api.chores import Chores
+from nearwatch.api.chores import Work, chores_of
 from nearwatch.api.context import Service
 from nearwatch.api.envelope import Envelope, log_failure
 from nearwatch.settings import Settings
@@ -29,8 +29,6 @@ from streams.views import Views
 
 GRACE_SECONDS = 15  # for requests under way at a stop
 _THREADS = 64
-
-Work = Callable[[], Coroutine[Any, Any, None]]
 
 
 class Failed(click.ClickException):
@@ -112,8 +110,8 @@ class Server(uvicorn.Server):
                 failures.append(error)
                 self.stop()
 
-        chores = Chores(self.service)
-        works = (self.service.intake.run, chores.refresh_maps, chores.watch_health, chores.tidy, *beside)
+        chores = chores_of(self.service)
+        works = (self.service.intake.run, self.service.broadcast.run, *chores, *beside)
         tasks = [asyncio.create_task(watch(work)) for work in works]
         try:
             await self.serve([listener])

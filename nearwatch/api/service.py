@@ -9,6 +9,7 @@ from nearwatch.access.accounts import Accounts
 from nearwatch.access.audit import AuditLog
 from nearwatch.access.guesses import Guesses
 from nearwatch.access.throttle import Throttle
+from nearwatch.api.broadcast import Broadcast
 from nearwatch.api.maps import Maps
 from nearwatch.settings import Settings
 from streams.alerting.service import Alerting
@@ -41,6 +42,7 @@ class Service:
         self.accounts = Accounts(store)
         self.audit = AuditLog(store)
         self.maps = Maps(views, settings.hotspots)
+        self.broadcast = Broadcast(alerting)
         rate = settings.server.requests_per_second
         self.requests = Throttle(rate, burst=max(1, BURST_SECONDS * rate))
         self.guesses = Guesses()

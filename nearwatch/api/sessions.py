@@ -62,7 +62,10 @@ def session(service: Context, user: Caller, presented: Presented) -> Response:
     """Who the caller is. A browser sends `csrf` back in the X-CSRF-Token header of every change."""
     account = service.accounts.find(user.name)
     description = _description(service, user, presented.secret if presented.kind == "session" else None)
-    return reply({**description, "has_password": bool(account and account.password)})
+    has_password = bool(account and account.password)
+    return reply(
+        {**description, "has_password": has_password, "may_set_password": _may_set(service, has_password)}
+    )
 
 
 @router.delete("/api/session")
@@ -78,7 +81,12 @@ def sign_out(request: Request, service: Context, user: Caller, presented: Presen
 async def change_password(given: NewPassword, request: Request, service: Context, user: Staff) -> Response:
     """Set one's own password. Other sessions end, and this one is replaced."""
     account = await anyio.to_thread.run_sync(service.accounts.find, user.name)
-    if account and account.password and not await _check_password(request, service, user.name, given.current):
+    has_password = bool(account and account.password)
+    if not _may_set(service, has_password):
+        raise HTTPException(
+            403, "sign in through your organisation; only an administrator can give you a password"
+        )
+    if has_password and not await _check_password(request, service, user.name, given.current):
         raise HTTPException(403, "the current password is wrong")
 
     def change() -> str:
@@ -88,6 +96,11 @@ async def change_password(given: NewPassword, request: Request, service: Context
 
     session = await anyio.to_thread.run_sync(change, limiter=service.hashing)
     return with_cookie(reply(_description(service, user, session)), request, service, session)
+
+
+def _may_set(service: Service, has_password: bool) -> bool:
+    """A password of one's own making would outlast being shut out at the identity provider."""
+    return has_password or service.settings.server.oidc is None
 
 
 async def _check_password(request: Request, service: Service, name: str, password: str) -> User | None:

@@ -1,16 +1,13 @@
 """One jurisdiction's window at one moment, copied so that requests can read it while events flow."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from models.homogeneity.observations import Observations
 from models.hotspots.batch import cluster
-from models.hotspots.labels import Descent, Labels
-from models.incidents import IncidentTable, Names
+from models.hotspots.labels import OUTSIDE, Labels
+from models.incidents import Names
 from models.scale import HotspotSettings
 from models.units import DAY, NEVER, from_days, to_datetime
 from nearwatch.features import hotspot_features, window_summary
@@ -25,56 +22,28 @@ class Filter(NamedTuple):
     days: float | None = None  # only the newest
 
 
-@dataclass(eq=False)
 class Snapshot:
-    jurisdiction: str
-    version: str
-    table: IncidentTable  # only the window's incidents, oldest first
-    labels: Labels
-    now: int
-    window_start: int
-    settings: HotspotSettings
-    lineage: list[Descent] = field(default_factory=list)
+    """With `at`, the window as it stood then, by what is known today: late reports and corrections count."""
 
-    @classmethod
-    def live(cls, jurisdiction: str, view: View, settings: HotspotSettings) -> "Snapshot":
-        rows = _oldest_first(view.table, view.labels.hotspot >= 0)
-        labels = Labels(view.labels.hotspot[rows], view.labels.core[rows])
-        table, lineage = view.table.take(rows), list(view.lineage)
-        return cls(jurisdiction, view.version, table, labels, view.now, view.window_start, settings, lineage)
-
-    @classmethod
-    def past(cls, jurisdiction: str, view: View, settings: HotspotSettings, at: int) -> "Snapshot":
-        """The window as it stood at `at`, by what is known today: late reports and corrections count."""
-        if at >= view.now:
-            return cls.live(jurisdiction, view, settings)
-        start = (at // DAY - settings.window) * DAY
-        rows = _oldest_first(
-            view.table, view.table.alive & (view.table.time >= start) & (view.table.time <= at)
-        )
-        table = view.table.take(rows)
-        found = cluster(table, settings)
-        labels = Labels(_renumber(found.hotspot, view.labels.hotspot[rows]), found.core)
-        return cls(jurisdiction, view.version, table, labels, at, start, settings)
-
-    @cached_property
-    def features(self) -> dict[int, dict[str, Any]]:
-        """Each hotspot by its number, with offenders' ids."""
-        window = (self.table, self.labels, self.settings, self.now)
+    def __init__(self, view: View, settings: HotspotSettings, at: int | None = None) -> None:
+        self.jurisdiction, self.version, self.settings = view.jurisdiction, view.version, settings
+        if at is None or at >= view.now:
+            self.now, self.window_start = view.now, view.window_start
+            labels, self._lineage = view.labels, list(view.lineage)
+        else:
+            self.now, self.window_start = at, (at // DAY - settings.window) * DAY
+            labels, self._lineage = _past_labels(view, settings, self.window_start, at), []
+        # Worked out on the view, which has already decoded its offenders.
+        window = (view.table, labels, settings, self.now)
         features = hotspot_features(
-            *window, self.jurisdiction, self.lineage, personal=True, observations=self._observations
+            *window, self.jurisdiction, self._lineage, personal=True, observations=view.observations
         )
-        return {int(feature["id"].rpartition("-")[2]): feature for feature in features}
-
-    @cached_property
-    def summary(self) -> dict[str, dict[str, Any]]:
-        return window_summary(
-            self.table, self.labels, self.settings, self.now, observations=self._observations
-        )
-
-    @cached_property
-    def _observations(self) -> Observations:
-        return Observations(self.table, self.settings.attributes)
+        self._features = {int(feature["id"].rpartition("-")[2]): feature for feature in features}
+        self.summary = window_summary(*window, observations=view.observations)
+        rows = np.flatnonzero(labels.hotspot != OUTSIDE)
+        rows = rows[np.argsort(view.table.time[rows], kind="stable")]
+        self.table = view.table.take(rows)  # only the window's incidents, oldest first
+        self.labels = Labels(labels.hotspot[rows], labels.core[rows])
 
     def heading(self) -> dict[str, Any]:
         begun = self.now != NEVER
@@ -101,12 +70,12 @@ class Snapshot:
         numbers = set(np.unique(self.labels.hotspot[self.rows(wanted)]).tolist())
         return [
             self.hotspot(number, offenders)
-            for number, feature in self.features.items()
+            for number, feature in self._features.items()
             if number in numbers and active in (None, feature["properties"]["active"])
         ]
 
     def hotspot(self, number: int, offenders: bool) -> dict[str, Any]:
-        feature = self.features[number]
+        feature = self._features[number]
         properties = dict(feature["properties"])
         if not offenders:
             del properties["repeat_offender_ids"]
@@ -114,15 +83,19 @@ class Snapshot:
 
     def successor(self, number: int) -> int | None:
         """The hotspot itself, or the one that it merged into, or None if it is gone."""
-        for _, kind, survivor, absorbed in self.lineage:
+        for _, kind, survivor, absorbed in self._lineage:
             if kind == "merge" and absorbed == number:
                 number = survivor
-        return number if number in self.features else None
+        return number if number in self._features else None
 
 
-def _oldest_first(table: IncidentTable, kept: NDArray[np.bool_]) -> NDArray[np.intp]:
-    rows = np.flatnonzero(kept)
-    return rows[np.argsort(table.time[rows], kind="stable")]
+def _past_labels(view: View, settings: HotspotSettings, start: int, end: int) -> Labels:
+    table = view.table
+    rows = np.flatnonzero(table.alive & (table.time >= start) & (table.time <= end))
+    found = cluster(table.take(rows), settings)
+    labels = Labels(np.full(len(table), OUTSIDE), np.zeros(len(table), np.bool_))
+    labels.hotspot[rows], labels.core[rows] = _renumber(found.hotspot, view.labels.hotspot[rows]), found.core
+    return labels
 
 
 def _among(codes: NDArray[np.integer[Any]], names: Names, wanted: tuple[str, ...]) -> NDArray[np.bool_]:

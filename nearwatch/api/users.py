@@ -74,7 +74,7 @@ def new_link(name: str, service: Context, admin: Admin) -> Response:
 
 @router.post("/api/users/{name}/revoke")
 def revoke(name: str, service: Context, admin: Admin) -> Response:
-    """End every way in: tokens, sessions, links and the password. Also the cure for a forgotten password."""
+    """End the user's tokens, sessions, links and password. With a new link, it cures a forgotten password."""
     user = _managed(service, admin, name).user
     service.accounts.revoke(name)
     _record(service, admin, "user.revoke", user)

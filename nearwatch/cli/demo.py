@@ -10,7 +10,7 @@ import click
 
 from nearwatch.cli.inputs import file_options, load
 from nearwatch.cli.output import print_json, remark
-from nearwatch.cli.serve import port_option, start_logging
+from nearwatch.cli.serve import port_option, prepare_process
 
 if TYPE_CHECKING:
     from nearwatch.demo.running import Entrance
@@ -51,7 +51,7 @@ def demo(port: int | None, no_browser: bool, as_json: bool, files: tuple[str, ..
             link = sign_in_link(service.accounts, "operator", settings.server)
             threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
 
-    start_logging()
+    prepare_process()
     with (
         tempfile.TemporaryDirectory(prefix="nearwatch-demo-") as folder,
         listen(throwaway(settings, folder)) as (listener, settings),

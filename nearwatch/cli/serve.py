@@ -1,5 +1,6 @@
 """`nearwatch serve`."""
 
+import gc
 import logging
 from ipaddress import ip_address
 
@@ -13,8 +14,12 @@ port_option = click.option(
 )
 
 
-def start_logging() -> None:
-    """Our own remarks, and only warnings from libraries, whose chatter can quote addresses and events."""
+def prepare_process() -> None:
+    """For a process that only serves. Call it after the imports."""
+    # Events and outlines are freed by reference counting; searching them for cycles is a quarter of the work.
+    gc.freeze()
+    gc.set_threshold(100_000)
+    # Only warnings from libraries, whose chatter can quote addresses and events.
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     for name in ("nearwatch", "streams", "alerts"):
         logging.getLogger(name).setLevel(logging.INFO)
@@ -43,7 +48,7 @@ def serve(
 
     given = {"data_dir": data_dir, "redis.url": redis, "kafka.servers": kafka, "timezone": timezone}
     settings = load_settings(config, {**given, "server.port": port, "server.host": host})
-    start_logging()
+    prepare_process()
     with listen(settings) as (listener, settings), open_service(settings) as service:
         server = Server(service)
         url = settings.server.url()

@@ -39,6 +39,7 @@ def _opened(config: str | None, data_dir: str | None, redis: str | None) -> Iter
         raise click.UsageError("give --data-dir or --redis, not both")
     settings = load_settings(config, {"data_dir": data_dir, "redis.url": redis})
     with closing(open_store(settings.redis, settings.data_dir)) as store:
+        remark(f"Using the store in {'Redis' if settings.redis.url else settings.data_dir}.")
         yield _Opened(Accounts(store), AuditLog(store), settings.server)
 
 

@@ -14,8 +14,8 @@ from streams.events import Event, Incident
 TIMEZONE = "America/Chicago"
 HISTORY_DAYS = 400  # a year for the baseline, and then some
 FUTURE_DAYS = 14  # the city goes on at its own pace, for a demo that is left running
-RECENT = timedelta(days=6)
-LATE = timedelta(hours=12)  # what came in this long before the start comes now instead, so the map moves
+RECENT = timedelta(days=1)  # enough for a few alerts to be waiting, and not to bury the series
+LATE = timedelta(hours=18)  # what came in this long before the start comes now instead, so the map moves
 LATE_SECONDS = 600
 SERIES = 6
 FIRST_SERIES_SECOND, SECONDS_BETWEEN_SERIES = 4, 180

@@ -128,3 +128,16 @@ def test_one_user_cannot_hold_streams_without_end(api, monkeypatch):
     with listening(operator) as stream:
         stream.until("heartbeat")
         assert operator.get("/api/stream").status_code == 429
+
+
+def test_in_a_flood_every_console_ends_with_every_alert_and_no_offender(api):
+    with listening(api.client("operator")) as first, listening(api.client("operator")) as second:
+        for wave in range(4):
+            api.send([event for n in range(30) for event in series(f"secret-{wave}-{n}", f"town-{n % 3}")])
+        every = {alert["id"] for alert in api.client("operator").get("/api/alerts").json()["alerts"]}
+        for stream in (first, second):
+            seen = {}
+            while set(seen) != every:
+                seen |= {alert["id"]: alert for alert in stream.until("alerts")["alerts"]}
+            assert not any("personal" in alert for alert in seen.values())
+    assert len(every) >= 120

@@ -6,6 +6,7 @@ import pytest
 from fastapi.routing import iter_route_contexts
 
 from nearwatch.api.app import create_app
+from tests.nearwatch.api.identity_provider import CLIENT, identity_provider
 from tests.nearwatch.api.serving import serving
 
 # o operator, f officer, s supervisor, n analyst, i ingest, a admin, and ! for a route that is open.
@@ -30,6 +31,8 @@ GET    /api/hotspots/{hotspot}              o f s n . a
 GET    /api/incidents                       o f s n . a
 GET    /api/incidents/{incident}            o f s n . a
 GET    /api/summary                         o f s n . a
+GET    /api/flows                           o f s n . a
+GET    /api/zones                           o f s n . a
 GET    /api/map                             o f s n . a
 GET    /api/map/base.pmtiles                o f s n . a
 GET    /api/map/base.geojson                o f s n . a
@@ -82,9 +85,10 @@ GUARDED = [route for route, marks in ALLOWED.items() if marks != ["!"]]
 
 @pytest.fixture(scope="module")
 def api(tmp_path_factory):
-    oidc = {"issuer": "https://provider.invalid", "client_id": "never called"}
-    with serving(tmp_path_factory.mktemp("data"), {"server.oidc": oidc}) as running:
-        yield running
+    with identity_provider() as provider:
+        oidc = {"issuer": provider.issuer, "client_id": CLIENT}
+        with serving(tmp_path_factory.mktemp("data"), {"server.oidc": oidc}) as running:
+            yield running
 
 
 def status(client, method, path, **query):

@@ -42,6 +42,14 @@ def test_the_provider_says_who_and_the_account_says_what(flow):
     assert browser.get("/api/session").json()["user"]["role"] == "operator"
 
 
+def test_nobody_makes_themselves_a_way_round_the_provider(flow):
+    browser = flow[0].browser("operator")
+    assert not browser.get("/api/session").json()["may_set_password"]
+    assert (
+        browser.put("/api/session/password", json={"password": "a way in after I leave"}).status_code == 403
+    )
+
+
 @pytest.mark.parametrize(
     ("claims", "problem"),
     [
