@@ -4,7 +4,8 @@ from typing import Any
 
 import msgspec
 
-from streams.checks import MAX_OFFENDERS
+from streams.checks import MAX_EVENT_BYTES, MAX_OFFENDERS
+from streams.events import Incident, Rejection
 from streams.files.findings import Findings
 
 
@@ -15,19 +16,24 @@ def join_rows(found: Findings) -> None:
     groups: dict[tuple[str, str, int | None, bool], list[Any]] = {}
     for event in found.events:
         groups.setdefault((event.jurisdiction, event.id, event.revision, event.retracted), []).append(event)
-    found.events = [rows[-1] for rows in groups.values()]
+    found.events = []
     disagreeing = []
     for rows in groups.values():
-        if len(rows) == 1:
-            continue
         event = rows[-1]
-        found.joined[event.jurisdiction, event.id] += len(rows) - 1
-        if len({_essence(row) for row in rows}) > 1:
-            disagreeing.append(event.id)
-        if found.stream == "incidents":
-            event.offenders = (
-                _distinct([offender for row in rows for offender in row.offenders or ()]) or None
-            )
+        if len(rows) > 1:
+            found.joined[event.jurisdiction, event.id] += len(rows) - 1
+            if len({_essence(row) for row in rows}) > 1:
+                disagreeing.append(event.id)
+            if found.stream == "incidents" and (offenders := _distinct(rows)):
+                event.offenders = offenders
+                if len(offenders) > MAX_OFFENDERS or len(msgspec.json.encode(event)) > MAX_EVENT_BYTES:
+                    detail = f"the rows of this id hold too many offenders: {len(offenders):,}"
+                    place = f"{found.name}, id {event.id!r}"
+                    found.refused.append(
+                        (Rejection(found.stream, "too_large", detail, place, "", event.jurisdiction), event)
+                    )
+                    continue
+        found.events.append(event)
     if disagreeing:
         found.notes.append(
             f"{found.name}: {len(disagreeing):,} ids, such as {disagreeing[0]!r}, have rows that differ "
@@ -41,9 +47,9 @@ def _essence(event: Any) -> tuple[Any, ...]:
     )
 
 
-def _distinct(offenders: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _distinct(rows: list[Incident]) -> list[dict[str, Any]]:
     """Portals repeat an offender for each victim, so the same id, or the same description, counts once."""
     by_identity: dict[bytes, dict[str, Any]] = {}
-    for offender in offenders:
+    for offender in (offender for row in rows for offender in row.offenders or ()):
         by_identity.setdefault(msgspec.json.encode(offender.get("id") or offender), {}).update(offender)
-    return list(by_identity.values())[:MAX_OFFENDERS]
+    return list(by_identity.values())

@@ -32,6 +32,13 @@ def test_rows_that_share_an_id_are_one_incident_with_all_its_offenders(tmp_path)
     assert reading.joined == 2
 
 
+def test_too_many_offenders_cost_their_incident_and_none_is_dropped_unseen(tmp_path):
+    rows = [f"{name},{WHERE},o{n}" for name, count in (("a", 501), ("b", 500)) for n in range(count)]
+    reading = read(tmp_path, "\n".join(["id,date,lon,lat,offender_id", *rows]))
+    assert [(i.id, len(i.offenders)) for i in reading.incidents] == [("b", 500)]
+    assert refusals(reading) == [("a.csv, id 'a'", "too_large")]
+
+
 def test_a_bare_age_may_be_a_victims_and_is_left_alone(tmp_path):
     content = f"date,lon,lat,age,entry\n{WHERE},23,window\n"
     (plain,) = read(tmp_path, content, attributes=("age", "hometown")).incidents
