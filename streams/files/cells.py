@@ -13,12 +13,13 @@ from streams.files.options import DateOrder
 from streams.files.sheets import blanked, whole
 from streams.files.times import MIDNIGHT, date_order, month_number, to_clocks, to_times
 
+UNREADABLE = "?"
 # "007" and "1E5" are codes, and stay text.
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]\d\d?)?", re.ASCII)
 
 
 def time_texts(frame: pl.DataFrame, chosen: dict[str, str], order: DateOrder | None) -> dict[str, pl.Series]:
-    """RFC 3339 text for each time field: null if blank, and as written if unreadable.
+    """RFC 3339 text for each time field: null if blank, or else UNREADABLE and the cell as written.
 
     Columns that turn out not to be needed are taken out of `chosen`.
     """
@@ -43,7 +44,7 @@ def time_texts(frame: pl.DataFrame, chosen: dict[str, str], order: DateOrder | N
             times, cells = _combined(times, days, to_clocks(clocks)), cells + " " + clocks.fill_null("")
         elif chosen.pop(clock, None) and field == "time":
             chosen.pop("minute", None)
-        texts[field] = times.fill_null("?" + cells)
+        texts[field] = times.fill_null(UNREADABLE + cells)
     return texts
 
 
@@ -77,7 +78,7 @@ def to_datetimes(texts: pl.Series) -> list[datetime | None]:
             half = len(texts) // 2
             return converted(texts[:half]) + converted(texts[half:]) if half else [None]
 
-    return converted(texts.set(texts.str.starts_with("?").fill_null(False), None).to_list())
+    return converted(texts.set(texts.str.starts_with(UNREADABLE).fill_null(False), None).to_list())
 
 
 def typed(cells: pl.Series) -> list[Any]:

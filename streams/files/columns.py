@@ -63,8 +63,10 @@ DEGREES = [
     ("lon|long|lng|longitude", "lat|latitude"),
     (r"\w*(longitude|lon|lng|long)(wgs84|dd|deg)?", r"\w*(latitude|lat)(wgs84|dd|deg)?"),
 ]
-AXES = [("geometryx", "geometryy"), ("x", "y"), ("(point|geo|coord)x", "(point|geo|coord)y")]
-AXES += [
+AXES = [
+    ("geometryx", "geometryy"),
+    ("x", "y"),
+    ("(point|geo|coord)x", "(point|geo|coord)y"),
     ("x(coord|coordinate|coordcd|block|m|ft)", "y(coord|coordinate|coordcd|block|m|ft)"),
     ("eastings?", "northings?"),
 ]

@@ -98,7 +98,8 @@ def _candidates(frame: pl.DataFrame, chosen: dict[str, str]) -> Iterator[Places]
         x, y = (_coordinates(frame[column], degrees) for column in (east, north))
         return Places({"lon": east, "lat": north}, x, y, degrees)
 
-    found = list(dict.fromkeys(pairs(frame.columns, DEGREES + AXES)))
+    # A GeoJSON feature's own point comes before anything that its properties say.
+    found = list(dict.fromkeys(pairs(frame.columns, AXES[:1] + DEGREES + AXES)))
     if "point" in chosen:
         yield _points(frame[chosen["point"]])
     elif "lon" in chosen or "lat" in chosen:

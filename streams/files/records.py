@@ -16,7 +16,7 @@ NOT_JSON = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
 def is_json(source: Source) -> bool:
-    named = source.name.lower().removesuffix(".gz").endswith((".json", ".jsonl", ".ndjson", ".geojson"))
+    named = _named(source.name, ".json", ".jsonl", ".ndjson", ".geojson")
     return named or bool(re.match(rb"(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*\"", source.data))
 
 
@@ -46,7 +46,7 @@ def read_records(name: str, data: bytes) -> Sheet:
         items = list(map(_decoded, lines))
         if not lines:
             raise InputError("the file is empty") from None
-        if not any(isinstance(item, dict) for item in items[:1]) and not name.endswith(("l", "l.gz")):
+        if not any(isinstance(item, dict) for item in items[:1]) and not _named(name, ".jsonl", ".ndjson"):
             raise InputError(f"this is not valid JSON: {error}") from None
     else:
         if isinstance(whole, dict):
@@ -66,6 +66,10 @@ def read_records(name: str, data: bytes) -> Sheet:
     sheet = from_frame(name, pl.DataFrame(columns), list(records))
     sheet.broken, sheet.crs, sheet.is_log = broken, crs, bool(lines)
     return sheet
+
+
+def _named(name: str, *suffixes: str) -> bool:
+    return name.lower().removesuffix(".gz").endswith(suffixes)
 
 
 def _decoded(line: bytes) -> Any:

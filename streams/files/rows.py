@@ -11,14 +11,23 @@ import polars as pl
 from models.errors import InputError
 from streams.checks import KEPT_PAYLOAD_BYTES, MAX_EVENT_BYTES, MAX_NAME_LENGTH, Gate, Refused
 from streams.events import DEFAULT_JURISDICTION, Incident, Reason, Rejection, Stream, SupervisionEvent
-from streams.files.cells import time_texts, to_datetimes, typed
-from streams.files.columns import ATTRIBUTE, DATE_PARTS, OFFENDER, check_single, choose_columns, missing
+from streams.files.cells import UNREADABLE, time_texts, to_datetimes
+from streams.files.columns import (
+    ATTRIBUTE,
+    DATE_PARTS,
+    OFFENDER,
+    TIME_FIELDS,
+    check_single,
+    choose_columns,
+    missing,
+)
+from streams.files.details import add_json, from_keys, holds_json
 from streams.files.findings import Findings
 from streams.files.joining import join_rows
 from streams.files.numbers import to_booleans, to_numbers
 from streams.files.options import FileOptions
 from streams.files.places import read_places
-from streams.files.sheets import Sheet, blanked, find_column, whole
+from streams.files.sheets import Sheet, blanked, find_column, key, whole
 
 if TYPE_CHECKING:
     from streams.files.planes import Plane
@@ -26,21 +35,15 @@ if TYPE_CHECKING:
 UNCATEGORISED = "incident"
 _EVENTS: dict[Stream, Any] = {"incidents": Incident, "supervision": SupervisionEvent}
 _NAMES = ("id", "category", "area", "jurisdiction", "person", "type", "officer", "community")
-_UNKNOWN = {"unknown", "unk", "u"}
-_JSON_CELLS = {"offenders": list[dict[str, Any]], "attributes": dict[str, Any]}
+_IDS = ("id", "person", OFFENDER + "id")
 
 
 class RowReader:
     """Reads one sheet, a field at a time, keeping the first problem of each row."""
 
     def __init__(self, sheet: Sheet, gate: Gate, options: FileOptions, plane: "Plane | None") -> None:
-        self._sheet, self._frame, self._gate, self._options, self._plane = (
-            sheet,
-            sheet.frame,
-            gate,
-            options,
-            plane,
-        )
+        self._sheet, self._frame = sheet, sheet.frame
+        self._gate, self._options, self._plane = gate, options, plane
         self._chosen = choose_columns(sheet.frame, gate.stream, options.columns, options.attributes)
         self._values: dict[str, list[Any]] = {}
         self._problems: dict[int, Refused] = {}
@@ -61,13 +64,11 @@ class RowReader:
         self._read_details("attributes", ATTRIBUTE)
         found = Findings(self._sheet.name, stream, columns=chosen, notes=list(self._sheet.notes))
         if (
-            stream == "incidents"
+            "lon" in self._values
             and OFFENDER + "age" not in chosen
-            and (age := find_column(self._frame.columns, "age"))
+            and find_column(self._frame.columns, "age")
         ):
-            found.notes.append(
-                f"{found.name}: {age!r} may be a victim's age. If an offender's: --column age={age}"
-            )
+            found.notes.append(f"{found.name}: `age` may be a victim's. If an offender's: --column age=age")
         self._check(self._events(), found)
         # A row that can hold all its offenders, or a line of a log, is a whole version of its event.
         by_offender = any(field.startswith(OFFENDER) for field in chosen)
@@ -81,11 +82,21 @@ class RowReader:
         return found
 
     def _cells(self, field: str) -> pl.Series:
-        return whole(blanked(self._frame[self._chosen[field]]))
+        cells = whole(blanked(self._frame[self._chosen[field]]))
+        if field in _IDS and len(rounded := cells.filter(cells.str.contains(r"^\d[.,]\d+E\+\d+$"))):
+            raise InputError(
+                f"a spreadsheet has rounded the ids in {cells.name!r} to the likes of {rounded[0]}, "
+                "which would join unrelated rows. Export the file again with that column as text"
+            )
+        return cells
 
-    def _refuse(self, rows: pl.Series, reason: Reason, field: str, problem: str, cells: pl.Series) -> None:
-        for row in rows.arg_true():
-            self._problems.setdefault(row, Refused(reason, f"`{field}` {problem}: {cells[row][:80]!r}"))
+    def _refuse_unread(self, field: str, cells: pl.Series, values: pl.Series, expected: str) -> None:
+        """Refuse the rows whose cell is filled but gave no value."""
+        reason: Reason = "bad_time" if field in TIME_FIELDS else "wrong_type"
+        for row in (values.is_null() & cells.is_not_null()).arg_true():
+            self._problems.setdefault(
+                row, Refused(reason, f"`{field}` is not {expected}: {cells[row][:80]!r}")
+            )
 
     def _read_places(self) -> None:
         places = read_places(self._frame, self._chosen, self._plane)
@@ -96,86 +107,46 @@ class RowReader:
             if numbers.has_nulls() and field in self._chosen:
                 cells = self._cells(field)
                 numbers = to_numbers(cells, small=True) if self._plane else numbers  # one bad axis loses both
-                self._refuse(
-                    numbers.is_null() & cells.is_not_null(), "wrong_type", field, "is no number", cells
-                )
+                self._refuse_unread(field, cells, numbers, "a number")
 
     def _read_times(self) -> None:
         for field, texts in time_texts(self._frame, self._chosen, self._options.date_order).items():
             self._values[field] = times = to_datetimes(texts)
             if times.count(None) > texts.null_count():
-                unread = pl.Series([time is None for time in times]) & texts.is_not_null()
-                self._refuse(unread, "bad_time", field, "is no date or time", texts.str.strip_prefix("?"))
+                readable = pl.Series([time and True for time in times], dtype=pl.Boolean)
+                self._refuse_unread(field, texts.str.strip_prefix(UNREADABLE), readable, "a date or time")
 
     def _read_names(self) -> None:
         for field in self._chosen.keys() & _NAMES:
             cells = self._cells(field)
-            if field in ("id", "person") and len(
-                lost := cells.filter(cells.str.contains(r"^\d[.,]\d+E\+\d+$"))
-            ):
-                raise InputError(
-                    f"a spreadsheet has rounded the {field}s in {cells.name!r} to the likes of {lost[0]}, "
-                    "which would join unrelated rows. Export the file again with that column as text"
-                )
             self._values[field] = (
                 cells.fill_null(DEFAULT_JURISDICTION) if field == "jurisdiction" else cells
             ).to_list()
         self._values.setdefault("category", [UNCATEGORISED] * len(self._frame))
 
     def _read_identity(self) -> None:
-        if "revision" in self._chosen:
-            cells = self._cells("revision")
-            numbers = cells.cast(pl.Int64, strict=False)
-            self._refuse(
-                numbers.is_null() & cells.is_not_null(), "wrong_type", "revision", "is no whole number", cells
-            )
-            self._values["revision"] = numbers.to_list()
         if "retracted" in self._chosen:
-            cells = self._cells("retracted")
-            flags = to_booleans(cells)
+            flags = to_booleans(cells := self._cells("retracted"))
             self._values["retracted"] = flags.fill_null(False).to_list()
             for row in flags.arg_true():
                 self._problems.pop(row, None)  # a retraction needs only its identity
-            self._refuse(
-                flags.is_null() & cells.is_not_null(),
-                "wrong_type",
-                "retracted",
-                "is not true or false",
-                cells,
-            )
+            self._refuse_unread("retracted", cells, flags, "true or false")
+        if "revision" in self._chosen:
+            numbers = (cells := self._cells("revision")).cast(pl.Int64, strict=False)
+            self._values["revision"] = numbers.to_list()
+            self._refuse_unread("revision", cells, numbers, "a whole number")
 
     def _read_details(self, field: str, prefix: str) -> None:
-        """Offenders or attributes, from a column of JSON and from a column for each key."""
-        keyed = {
-            name.removeprefix(prefix): self._cells(name).to_list()
-            if name == OFFENDER + "id"
-            else typed(self._cells(name))
-            for name in sorted(self._chosen)
-            if name.startswith(prefix)
-        }
-        details: list[Any] = [None] * len(self._frame)
-        for row, values in enumerate(zip(*keyed.values(), strict=True)):
-            known = {key: value for key, value in zip(keyed, values, strict=True) if value is not None}
-            if field == "offenders":
-                known = {key: value for key, value in known.items() if str(value).lower() not in _UNKNOWN}
-            if known:
-                details[row] = [known] if field == "offenders" else known
-        if field in self._chosen and self._cells(field).str.contains(r"^[\[{]").any():
-            decode = msgspec.json.Decoder(_JSON_CELLS[field]).decode
-            for row, text in enumerate(self._cells(field)):
-                try:
-                    if text and (value := _without_nulls(decode(text))):
-                        details[row] = (
-                            value + (details[row] or [])
-                            if field == "offenders"
-                            else value | (details[row] or {})
-                        )
-                except (msgspec.DecodeError, RecursionError) as error:
-                    self._problems.setdefault(row, Refused("wrong_type", f"`{field}`: {error}"))
+        keyed = [name for name in sorted(self._chosen) if name.startswith(prefix)]
+        if keyed:
+            self._values[field] = from_keys(
+                field, {name.removeprefix(prefix): self._cells(name) for name in keyed}
+            )
+        if field in self._chosen and holds_json(cells := self._cells(field)):
+            details = self._values.setdefault(field, [None] * len(cells))
+            self._problems = add_json(field, cells, details) | self._problems
         else:
-            self._chosen.pop(field, None)  # a count of offenders, say
-        if keyed or field in self._chosen:
-            self._values[field] = details
+            self._chosen.pop(field, None)
 
     def _events(self) -> list[Any]:
         kind = _EVENTS[self._gate.stream]
@@ -192,6 +163,7 @@ class RowReader:
 
     def _check(self, events: list[Any], found: Findings) -> None:
         check, problems, keep = self._gate.check, self._problems, found.events.append
+        detailed = "offenders" in self._values or "attributes" in self._values  # else no event is large
         refusals = {}
         for row, event in enumerate(events):
             try:
@@ -199,9 +171,7 @@ class RowReader:
                     raise problems[row]
                 event.id = event.id or ""
                 check(event)
-                if (event.attributes or getattr(event, "offenders", None)) and len(
-                    msgspec.json.encode(event)
-                ) > MAX_EVENT_BYTES:
+                if detailed and len(msgspec.json.encode(event)) > MAX_EVENT_BYTES:
                     raise Refused("too_large", f"the event is over {MAX_EVENT_BYTES} bytes")
                 keep(event)
             except Refused as refusal:
@@ -215,13 +185,6 @@ class RowReader:
             found.refused.append((rejection, events[row]))
 
 
-def _without_nulls(value: Any) -> Any:
-    """Parquet gives every record the keys of all the others."""
-    if isinstance(value, list):
-        return list(map(_without_nulls, value))
-    return {key: item for key, item in value.items() if item is not None}
-
-
 def _name_by_content(events: list[Any]) -> None:
     """Give each event an id that it gets again whenever it is read, wherever it stands in its file."""
     seen: Counter[str] = Counter()
@@ -230,7 +193,7 @@ def _name_by_content(events: list[Any]) -> None:
         if isinstance(event, Incident):
             content += [event.lon, event.lat, event.category]
         else:
-            content += [event.person, event.type]
-        digest = hashlib.blake2b(msgspec.json.encode(content), digest_size=8).hexdigest()
+            content += [event.person, event.type, {key(k): v for k, v in (event.attributes or {}).items()}]
+        digest = hashlib.blake2b(msgspec.json.encode(content, order="sorted"), digest_size=8).hexdigest()
         seen[digest] += 1
         event.id = f"row-{digest}" if seen[digest] == 1 else f"row-{digest}-{seen[digest]}"

@@ -16,7 +16,7 @@ def dated(header, *rows):
 
 
 def geojson(coordinates, **members):
-    feature = {"type": "Feature", "id": 7, "properties": {"date": "2024-03-01"}}
+    feature = {"type": "Feature", "id": 7, "properties": {"date": "2024-03-01", "lon": -88, "lat": 42}}
     feature["geometry"] = {"type": "Point", "coordinates": coordinates}
     return json.dumps({"type": "FeatureCollection", "features": [feature], **members})
 
