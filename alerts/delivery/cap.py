@@ -13,7 +13,7 @@ from models.units import to_datetime
 
 NAMESPACE = "urn:oasis:names:tc:emergency:cap:1.2"
 MEDIA_TYPE = "application/cap+xml"
-DEFAULT_RADIUS = 250  # metres around the place to go to
+DEFAULT_RADIUS = 250  # metres around the place to go to, if the evidence has no circle of its own
 
 _SEVERITY = {"info": "Minor", "warning": "Moderate", "critical": "Severe"}
 _URGENCY = {"info": "Future", "warning": "Expected", "critical": "Immediate"}
@@ -61,11 +61,13 @@ def to_cap(record: Record, console_url: str, exercise: bool = False) -> bytes:
         if value := getattr(alert, name):
             _add(SubElement(info, "parameter"), valueName=name, value=value)
     if alert.lon is not None and alert.lat is not None:
-        radius = msgspec.json.decode(alert.evidence).get("radius", DEFAULT_RADIUS)
+        evidence = msgspec.json.decode(alert.evidence)
+        lon, lat = evidence.get("centre", (alert.lon, alert.lat))
+        radius = evidence.get("radius", DEFAULT_RADIUS)
         _add(
             SubElement(info, "area"),
             areaDesc=alert.area or ", ".join(alert.beats) or alert.jurisdiction,
-            circle=f"{alert.lat:.6f},{alert.lon:.6f} {radius / 1000:g}",
+            circle=f"{lat:.6f},{lon:.6f} {radius / 1000:g}",
         )
     indent(root)
     return tostring(root, encoding="UTF-8", xml_declaration=True)

@@ -29,7 +29,9 @@ def _plain(text: str) -> str:
 
 
 def heading(alert: PublicAlert) -> str:
-    return _plain(f"[{alert.severity}] {_PREFIXES.get(alert.news, '')}{alert.title}")[:LONGEST_TITLE]
+    overtaken = alert.state != "open" and alert.news != "resolved"
+    prefix = f"Since {alert.state}: " if overtaken else _PREFIXES.get(alert.news, "")
+    return _plain(f"[{alert.severity}] {prefix}{alert.title}")[:LONGEST_TITLE]
 
 
 def message(notices: Sequence[Notice]) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Callable
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -14,6 +15,7 @@ from alerts.lifecycle import index, transitions
 from alerts.lifecycle.matching import Match
 from alerts.lifecycle.record import Outcome, Record, State
 from models.errors import InputError
+from models.units import to_micros
 from nearwatch.access.roles import User
 from nearwatch.api import alerts_delivery, alerts_silences
 from nearwatch.api.alerts_common import Body, Period, Text, audit_reading, refusals, viewer_of
@@ -69,11 +71,7 @@ def get_alert(alert_id: str, service: Context, user: Staff) -> Response:
     with refusals():
         alert = service.alerting.desk.alert(viewer_of(user), alert_id)
     if alert.kind == "offender_series" and user.sees_offenders:
-        from models.analysis.profile import search_areas
-
-        incidents = msgspec.json.decode(alert.evidence)["incidents"]
-        area = search_areas([each["lon"] for each in incidents], [each["lat"] for each in incidents])
-        alert.personal = alert.personal | {"search_area": area}
+        alert.personal = alert.personal | {"search_area": _search_area(alert.evidence)}
     audit_reading(service, user, [alert])
     return reply(alert)
 
@@ -127,6 +125,14 @@ def _act(
     # The note stays with the alert, where only those who may see the alert can read it.
     service.audit.record(user, f"alert.{action.__name__}", alert.id, alert.jurisdiction)
     return reply(alert)
+
+
+def _search_area(evidence: msgspec.Raw) -> dict[str, Any] | None:
+    from models.analysis.profile import search_areas
+
+    incidents = msgspec.json.decode(evidence)["incidents"]
+    times = [to_micros(datetime.fromisoformat(each["time"])) for each in incidents]
+    return search_areas([each["lon"] for each in incidents], [each["lat"] for each in incidents], times)
 
 
 def _position(text: str) -> index.Rank:

@@ -68,6 +68,8 @@ class Courier:
         plan = pacing.plan(self.receiver, len(waiting), waiting[0].at, progress.rested, now)
         if now < plan.at:
             return plan.at
+        if self.channel.present_state:
+            self._desk.update_states(waiting)
         # 3. Nobody is told of something that a crash could still take back.
         self._store.sync()
         # 4. Send.

@@ -207,6 +207,13 @@ class Desk:
                 if record.told and receiver in record.told.receivers and not silencing(silences, record, now)
             ]
 
+    def update_states(self, notices: Sequence[Notice]) -> None:
+        """Give waiting notices of open alerts the state that those alerts are in by now."""
+        with self._lock:
+            for notice in notices:
+                if notice.alert.state == "open" and (record := self._book.index.records.get(notice.alert.id)):
+                    notice.alert.state = record.state
+
     def census(self) -> tuple[Counter, int]:
         """Records by kind and state, and the number of silences that have not ended."""
         with self._lock:

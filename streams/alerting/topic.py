@@ -34,29 +34,26 @@ class Topic(Channel):
         self._producer: AIOKafkaProducer | None = None
 
     def prepare(self) -> None:
-        self._runner.run(self._send([]))
+        self.send([], 0)
 
     def send(self, notices: Sequence[Notice], now: int) -> None:
-        self._runner.run(self._send(notices))
-
-    async def _send(self, notices: Sequence[Notice]) -> None:
         try:
-            async with asyncio.timeout(self._timeout):
-                producer = self._producer or await self._connect()
-                acknowledgements = [
-                    await producer.send(
-                        self._topic, msgspec.json.encode(notice.alert), notice.alert.id.encode()
-                    )
-                    for notice in notices
-                ]
-                await asyncio.gather(*acknowledgements)
+            self._runner.run(asyncio.wait_for(self._send(notices), self._timeout))
         except (errors.KafkaError, KafkaUnavailable, InputError, OSError) as error:
-            # After a failure, an idempotent producer's sequence numbers cannot be relied on.
-            self._producer = None
-            await self._connection.aclose()
+            # A producer that has failed goes on retrying in the background until its loop is closed.
+            self.close()
+            self._runner, self._producer = asyncio.Runner(), None
             if isinstance(error, errors.MessageSizeTooLargeError):
                 raise Refused("the alert is too large for the topic") from None
             raise Undelivered(str(error) if isinstance(error, InputError) else type(error).__name__) from None
+
+    async def _send(self, notices: Sequence[Notice]) -> None:
+        producer = self._producer or await self._connect()
+        acknowledgements = [
+            await producer.send(self._topic, msgspec.json.encode(notice.alert), notice.alert.id.encode())
+            for notice in notices
+        ]
+        await asyncio.gather(*acknowledgements)
 
     async def _connect(self) -> AIOKafkaProducer:
         await ensure_topics(self._kafka, self._topic)

@@ -17,6 +17,8 @@ class Refused(Undelivered):
 class Channel(ABC):
     # Notices that may be handed over at once even when they are not a digest.
     bulk = 1
+    # People should hear that an alert was dealt with while its notice waited. Programs get it as it was.
+    present_state = False
     # For a receiver that forgets: how often it must be told of every alert that still stands.
     restate_every: int | None = None
 

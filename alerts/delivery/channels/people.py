@@ -21,6 +21,8 @@ _TYPES = {"info": "info", "warning": "warning", "critical": "failure"}
 
 
 class People(Channel):
+    present_state = True
+
     def __init__(self, receiver: Receiver) -> None:
         # Without the masks, chat messages would have each reader's client fetch an icon from the internet.
         asset = apprise.AppriseAsset(

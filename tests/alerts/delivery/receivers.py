@@ -38,6 +38,7 @@ def webhook(tls=None):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.handle_error = lambda *_: None  # a client that hangs up is part of some tests
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         hook.address = f"127.0.0.1:{server.server_port}"

@@ -164,6 +164,19 @@ def test_mail_waits_for_its_server_and_text_stays_text():
     assert PRIVATE not in link_only["Subject"] + link_only.get_content()
 
 
+def test_a_late_mail_says_what_has_happened_since():
+    port = free_port()
+    t = timeline(type="apprise", url=mail_url(port))
+    t.emit(place("a"), place("b"), place("b", ended=True))
+    t.act(acknowledge, "a")
+    with mail_server(port) as received:
+        t.wait(seconds=1)
+    assert [mail["Subject"] for _, mail in received] == [
+        "[warning] Since acknowledged: Burglary is rising at a",
+        "[warning] Since resolved: Burglary is rising at b",
+    ]
+
+
 def test_html_mail_is_escaped():
     port = free_port()
     with mail_server(port) as received:

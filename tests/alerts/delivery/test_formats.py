@@ -49,8 +49,9 @@ def test_cap_has_the_schemas_elements_in_its_order():
     assert first.findtext("sent", None, CAP) == "2026-03-01T12:00:00-00:00"
     assert first.findtext("info/area/circle", None, CAP) == "39.950000,-75.160000 0.125"
 
-    record = transitions.receive(record, place(severity="critical"), NOW + HOUR)
+    record = transitions.receive(record, place(severity="critical", evidence={"centre": [1, 2]}), NOW + HOUR)
     update = cap_of(record)
+    assert update.findtext("info/area/circle", None, CAP) == "2.000000,1.000000 0.25"
     assert [
         update.findtext(path, None, CAP) for path in ("identifier", "msgType", "references", "info/severity")
     ] == [
