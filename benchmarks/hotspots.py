@@ -12,9 +12,9 @@ from models.geometry import LocalPlane
 from models.hotspots.batch import cluster
 from models.hotspots.live import LiveHotspots
 from models.incidents import IncidentTable
+from models.rolling import RollingWindow
 from models.scale import HotspotSettings
 from models.units import DAY
-from models.window import RollingWindow
 from streams.ledger import settle
 from streams.settings import CategorySettings
 
@@ -51,11 +51,11 @@ def slide(source: IncidentTable, batch: int) -> None:
     """From longitudes, latitudes and times to hotspots, with their ids, after each batch."""
     table, window = source.take(np.arange(0)), RollingWindow(SETTINGS.window)
     hotspots = LiveHotspots(table, SETTINGS.scale)
+    rows, nothing = np.arange(len(source), dtype=np.int32), np.full(batch, -1, np.int32)
     for start in range(0, len(source), batch):
         table.append(source.ids[start : start + batch], source.rows[start : start + batch])
-        for row, time in enumerate(table.time[start:].tolist(), start):
-            window.step(row, time)
-        hotspots.apply(window.changes())
+        added = rows[start : start + batch]
+        hotspots.apply(window.advance(table.time, added, nothing[: len(added)]))
 
 
 def kd_tree_clusters(points: np.ndarray) -> int:

@@ -1,6 +1,6 @@
 """How near is near: the settings that define a hotspot."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, dataclass_transform
 
 import msgspec
 from msgspec import Meta
@@ -12,6 +12,7 @@ Days = Annotated[float, Meta(gt=0, le=36_500)]
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 
 
+@dataclass_transform(kw_only_default=True, frozen_default=True)  # type checkers do not inherit these
 class Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A table of the settings file. An unknown key is an error."""
 

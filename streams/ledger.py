@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from models.geometry import Space, on_earth
 from models.incidents import IncidentTable
+from models.rolling import NO_ROW, RollingWindow
 from models.units import DAY, NEVER, SECOND
-from models.window import Changes, RollingWindow
+from models.window import Changes
 from streams.events import Incident
 from streams.identity import standing_revision
-from streams.rows import content, pack_details, to_rows
+from streams.rows import Version, content, pack_details, to_rows
 from streams.settings import CategorySettings
 
 SWEEP_DAYS = 60  # of event time between two looks for rows to forget
@@ -40,7 +41,8 @@ class Clock(msgspec.Struct):
     now: int = NEVER
     arrived: int | None = None  # wall time at which the newest incident came
     heard: int | None = None  # wall time at which the last incident came
-    swept: int = NEVER  # the clock at the last sweep
+    next_sweep: int = NEVER  # in event time
+    last_sweep: int = NEVER
     marks: list[int] = []  # the table's length at each recent sweep
 
 
@@ -49,89 +51,84 @@ class Ledger:
 
     def __init__(self, table: IncidentTable, clock: Clock, window: int | None) -> None:
         self.table, self.clock = table, clock
+        self.sweep_due = False
+        self._sweeps = window is not None
         self.window = RollingWindow(window or ALL_DAYS)
-        self._sweep_after = (SWEEP_DAYS if window else ALL_DAYS) * DAY
-        alive = np.flatnonzero(table.alive)
-        self.window.restore(alive.tolist(), table.time[alive].tolist(), clock.now)
+        self.window.restore(table.time, np.flatnonzero(table.alive).astype(np.int32), clock.now)
+        clock.now = self.window.now
         self.in_window = len(self.window_rows())
         self._current = dict(zip(table.ids, range(len(table)), strict=True))
-        self._superseded = {
-            content(table.ids[row], table.rows[row], table.packed_details.get(row, b""))
-            for row in superseded_rows(table).tolist()
-        }
+        self._superseded: set[bytes] | None = None  # worked out at the first correction
 
     def window_rows(self) -> NDArray[np.intp]:
         return np.flatnonzero(self.table.alive & (self.table.time >= self.window.start))
 
-    @property
-    def sweep_due(self) -> bool:
-        return self.clock.now >= self.clock.swept + self._sweep_after
-
     def take(self, incidents: Sequence[Incident], received: int | None) -> tuple[Changes, Tally]:
         """Apply incidents in order. Stops early once a sweep is due; the tally says how many were taken."""
-        table, window, current, clock = self.table, self.window, self._current, self.clock
-        rows, details = to_rows(incidents, table), pack_details(incidents)
-        live = table.group_codes()[rows["category"]] >= 0
-        base, newest = len(table), window.newest
-        kept: list[int] = []  # positions in `incidents` of the new rows
-        rows["previous"] = -1
-
-        def version(row: int) -> tuple[np.void, bytes, bool]:
-            if row < base:
-                return table.rows[row], table.packed_details.get(row, b""), table.group[row] >= 0
-            return rows[kept[row - base]], details.get(kept[row - base], b""), live[kept[row - base]]
-
-        row, index = base, -1
-        for index, (incident, time, counts) in enumerate(
-            zip(incidents, rows["time"].tolist(), live.tolist(), strict=True)
-        ):
-            old = current.setdefault(incident.id, row)
-            if old == row and counts:
-                window.step(row, time)
-            else:
-                before = version(old) if old != row else None
-                if not self._replaces(incident, rows[index], details.get(index, b""), before):
-                    continue
-                current[incident.id] = row
-                rows[index]["previous"] = old if before else -1
-                if before and before[2]:
-                    window.step(row if counts else -1, time, old, int(before[0]["time"]))
-                elif counts:
-                    window.step(row, time)
-            kept.append(index)
-            row += 1
-            if window.now != clock.now and self._set_clock():
-                break
-        if window.newest != newest:
-            clock.arrived = received
-        clock.heard = received
-        table.append([incidents[index].id for index in kept], rows[kept])
+        table, base, newest = self.table, len(self.table), self.window.newest
+        rows = to_rows(incidents, table)
+        due = (table.group_codes()[rows["category"]] >= 0) & (rows["time"] >= self.clock.next_sweep)
+        stops = self._sweeps and bool(due.any())
+        incidents = incidents[: due.argmax() + 1] if stops else incidents
+        details = pack_details(incidents)
+        kept = self._identify(incidents, rows, details)
+        self.sweep_due = stops and kept[-1:] == [len(incidents) - 1]
+        whole = len(kept) == len(rows)
+        table.append([incidents[index].id for index in kept], rows if whole else rows[kept])
         if details:
             table.packed_details.update((base + n, details[i]) for n, i in enumerate(kept) if i in details)
-        filtered = int(np.count_nonzero((table.group[base:] < 0) & (table.rows["category"][base:] >= 0)))
-        return self._changes(), Tally(len(kept) - filtered, index + 1 - len(kept), filtered)
 
-    def _replaces(
-        self, incident: Incident, row: np.void, details: bytes, before: tuple[np.void, bytes, bool] | None
-    ) -> bool:
-        """Whether the row takes the place of the version `before`. If so, that one is remembered as seen.
+        counts, previous = table.group[base:] >= 0, table.rows["previous"][base:]
+        added = np.where(counts, np.arange(base, len(table), dtype=np.int32), NO_ROW)
+        removed = np.where((previous >= 0) & (table.group[previous] >= 0), previous, NO_ROW)
+        steps = (added >= 0) | (removed >= 0)
+        changes = self._note(self.window.advance(table.time, added[steps], removed[steps]))
+        self.clock.heard = received
+        if self.window.newest != newest:
+            self.clock.arrived = received
+        filtered = int(np.count_nonzero(table.rows["category"][base:][~counts] >= 0))
+        return changes, Tally(len(kept) - filtered, len(incidents) - len(kept), filtered)
 
-        A retraction that gave no revision is stored with `~revision`, so that it is recognised again.
-        """
-        bare = incident.retracted and incident.revision is None
-        if bare:
-            row["revision"] = ~0
-        if before is None:
-            return True
-        old, old_details, _ = before
-        new_content, old_content = content(incident.id, row, details), content(incident.id, old, old_details)
+    def _identify(
+        self, incidents: Sequence[Incident], rows: NDArray[np.void], details: dict[int, bytes]
+    ) -> list[int]:
+        """The positions of the incidents that become rows. Fills in the row that each replaces."""
+        table, current = self.table, self._current
+        row = base = len(table)
+        kept: list[int] = []
+
+        def version(row: int) -> Version:
+            if row < base:
+                return table.rows[row], table.packed_details.get(row, b"")
+            return rows[kept[row - base]], details.get(kept[row - base], b"")
+
+        for index, incident in enumerate(incidents):
+            old = current.setdefault(incident.id, row)
+            if old != row:
+                if not self._replaces(incident, (rows[index], details.get(index, b"")), version(old)):
+                    continue
+                current[incident.id], rows[index]["previous"] = row, old
+            kept.append(index)
+            row += 1
+        return kept
+
+    def _replaces(self, incident: Incident, new: Version, old: Version) -> bool:
+        """Whether the new version takes the old one's place. If so, the old is remembered as seen."""
+        if self._superseded is None:
+            table = self.table
+            self._superseded = {
+                content(table.ids[row], table.rows[row], table.packed_details.get(row, b""))
+                for row in superseded_rows(table).tolist()
+            }
+        new_content, old_content = content(incident.id, *new), content(incident.id, *old)
         if new_content == old_content or new_content in self._superseded:
             return False
-        stands_at = int(old["revision"])
-        revision = standing_revision(incident, max(stands_at, ~stands_at), withdrawn=old["category"] < 0)
+        stored = int(old[0]["revision"])
+        revision = standing_revision(incident, max(stored, ~stored), withdrawn=old[0]["category"] < 0)
         if revision is None:
             return False
-        row["revision"] = ~revision if bare else revision
+        if new[0]["revision"] < 0:
+            new[0]["revision"] = ~revision
         self._superseded.add(old_content)
         return True
 
@@ -143,29 +140,24 @@ class Ledger:
         now = min(wall, newest + wall - clock.arrived)
         if now <= clock.now:
             return None
-        self.window.tick(now)
-        self._set_clock()
-        return self._changes()
+        self.sweep_due = self._sweeps and now >= clock.next_sweep and now // DAY > clock.now // DAY
+        return self._note(self.window.tick(self.table.time, now))
 
-    def _set_clock(self) -> bool:
-        clock = self.clock
-        now = clock.now = self.window.now
-        if now < clock.swept or clock.swept == NEVER:
-            clock.swept = now
-        return now >= clock.swept + self._sweep_after
-
-    def _changes(self) -> Changes:
-        changes = self.window.changes()
+    def _note(self, changes: Changes) -> Changes:
+        self.clock.now = self.window.now
         self.in_window += 2 * int(np.count_nonzero(changes.moves >= 0)) - len(changes.moves)
         return changes
 
     def sweep(self, retention: int) -> NDArray[np.intp]:
         """The rows to keep: those that came, or are current and happened, in the last `retention` days.
 
-        Age is counted in sweeps, so one mistyped year cannot make everything old at a stroke.
+        Age is counted in sweeps, and it takes two in a row to make the schedule jump. So one mistyped year
+        neither makes everything old at a stroke nor puts off the next sweep for years.
         """
         clock, table = self.clock, self.table
-        clock.swept = clock.now
+        reached = clock.now if clock.next_sweep == NEVER else min(clock.last_sweep, clock.now)
+        clock.next_sweep, clock.last_sweep = max(clock.next_sweep, reached) + SWEEP_DAYS * DAY, clock.now
+        self.sweep_due = False
         clock.marks.append(len(table))
         keep = np.ones(len(table), bool)
         while len(clock.marks) > -(-retention // SWEEP_DAYS) + 1:

@@ -13,18 +13,24 @@ from models.incidents import ROW, Details, IncidentTable
 from models.units import NEVER, SECOND
 from streams.events import Incident
 
+Version = tuple[np.void, bytes]  # a row, and its packed details
+
 _encode = msgspec.json.Encoder(order="deterministic").encode
 _SEALED = b'{"sealed":"'
 
 
 def to_rows(incidents: Sequence[Incident], table: IncidentTable) -> NDArray[np.void]:
-    """Checked incidents as rows, with the table's codes for their names."""
+    """Checked incidents as rows, with the table's codes for their names.
+
+    A retraction that gave no revision has a negative one: `~n`, where n is the revision that it withdrew.
+    """
     rows = np.zeros(len(incidents), ROW)
     times = [incident.time for incident in incidents]
     rows["time"] = _micros(times)
     rows["time_end"] = _micros([incident.time_end for incident in incidents])
     rows["reported"] = _micros([incident.reported for incident in incidents])
-    rows["revision"] = [incident.revision or 0 for incident in incidents]
+    rows["revision"] = [-i.retracted if i.revision is None else i.revision for i in incidents]
+    rows["previous"] = -1
     rows["lon"] = [incident.lon or 0.0 for incident in incidents]
     rows["lat"] = [incident.lat or 0.0 for incident in incidents]
     offsets = [time.utcoffset() if time else None for time in times]

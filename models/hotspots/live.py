@@ -25,12 +25,11 @@ class LiveHotspots:
     Three incidents at one address make hotspot 1, and it ends when they leave the window:
 
     >>> from models.units import DAY
-    >>> from models.window import RollingWindow
+    >>> from models.rolling import NO_ROW, RollingWindow
     >>> table = IncidentTable.of(lon=[-75] * 4, lat=[40] * 4, time=[0, 1, 2, 100 * DAY])
     >>> window, hotspots = RollingWindow(days=90), LiveHotspots(table, lambda category: Scale())
     >>> for row in range(4):
-    ...     window.step(row, table.time[row])
-    ...     hotspots.apply(window.changes())
+    ...     hotspots.apply(window.advance(table.time, np.int32([row]), NO_ROW))
     ...     print(hotspots.labels().hotspot.tolist())
     [0, -1, -1, -1]
     [0, 0, -1, -1]

@@ -26,6 +26,8 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], title: st
     from rich.text import Text
 
     def cell(value: Any) -> Text:
+        if isinstance(value, Text):
+            return value
         if isinstance(value, int | float) and not isinstance(value, bool):
             rounded = isinstance(value, float) and abs(value) < 1000
             return Text(f"{value:.4g}" if rounded else f"{value:,.0f}", justify="right")
