@@ -28,6 +28,7 @@ from streams.stores.store import Store, StoreUnavailable
 from streams.views import Views
 
 GRACE_SECONDS = 15  # for requests under way at a stop
+MAX_HEADER_BYTES = 64 * 1024
 _THREADS = 64
 
 
@@ -67,6 +68,8 @@ class Server(uvicorn.Server):
                 interface="asgi3",
                 lifespan="off",
                 ws="none",
+                http="h11",  # httptools is a little faster, and holds headers of any size in memory
+                h11_max_incomplete_event_size=MAX_HEADER_BYTES,
                 log_config=None,
                 access_log=False,
                 server_header=False,

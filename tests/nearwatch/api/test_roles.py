@@ -7,7 +7,7 @@ from fastapi.routing import iter_route_contexts
 
 from nearwatch.api.app import create_app
 from tests.nearwatch.api.identity_provider import CLIENT, identity_provider
-from tests.nearwatch.api.serving import serving
+from tests.nearwatch.api.serving import incident, serving
 
 # o operator, f officer, s supervisor, n analyst, i ingest, a admin, and ! for a route that is open.
 TABLE = """
@@ -88,6 +88,7 @@ def api(tmp_path_factory):
     with identity_provider() as provider:
         oidc = {"issuer": provider.issuer, "client_id": CLIENT}
         with serving(tmp_path_factory.mktemp("data"), {"server.oidc": oidc}) as running:
+            running.send([incident(f"i{n}", hours=n) for n in range(3)])
             yield running
 
 

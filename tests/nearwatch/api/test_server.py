@@ -1,6 +1,7 @@
 import asyncio
 import json
 import logging
+import socket
 import ssl
 
 import httpx
@@ -9,7 +10,7 @@ import trustme
 from prometheus_client.parser import text_string_to_metric_families
 
 from models.errors import InputError
-from nearwatch.api.server import Failed, Server, listen, open_service
+from nearwatch.api.server import MAX_HEADER_BYTES, Failed, Server, listen, open_service
 from nearwatch.settings import load_settings
 from tests.nearwatch.api.serving import incident, serving
 
@@ -73,6 +74,12 @@ def test_a_port_in_use_is_named(api, tmp_path):
     port = api.service.settings.server.port
     with pytest.raises(InputError, match=f"port {port} is in use"), serving(tmp_path, {"server.port": port}):
         pass
+
+
+def test_headers_that_go_on_are_refused_before_they_end(api):
+    with socket.create_connection(("127.0.0.1", api.service.settings.server.port)) as connection:
+        connection.sendall(b"GET /healthz HTTP/1.1\r\nX-Long: ".ljust(MAX_HEADER_BYTES + 1, b"x"))
+        assert connection.recv(10) == b"HTTP/1.1 4"
 
 
 def test_it_speaks_tls_when_given_a_certificate(tmp_path):
