@@ -1,5 +1,6 @@
 import pytest
 
+from nearwatch.risk.rules import attach_rules, mine_rules
 from tests.nearwatch.api.serving import incident, lines
 from tests.services import until
 from tests.streams.supervision.desk import as_json, enrolled, event, missed, model
@@ -124,6 +125,15 @@ def test_a_persons_page_gives_the_score_its_history_and_its_reasons(api, officer
         ("Unemployed", "unseen value")
     ]
     assert page["model"]["predicts"] == "arrest within 180 days" and "cannot say" in page["statement"]
+
+
+def test_the_rules_that_describe_a_person_stand_beside_their_score(api, admin, officer):
+    table = {"Unemployed": ["yes"] * 50 + ["no"] * 50, "arrest": [1] * 40 + [0] * 60}
+    with_rules = attach_rules(model(), mine_rules(table, 0.2, 0.7))
+    admin.post("/api/risk/model", json={"model": as_json(with_rules)}).raise_for_status()
+    send(api, event("job", 1, "employment", attributes={"employed": False}))
+    ann, bob = (officer.get(f"/api/people/{name}").json()["reasons"]["rules"] for name in ("ann", "bob"))
+    assert ([found["rule"]["confidence"] for found in ann], bob) == ([0.8], [])
 
 
 def test_an_override_needs_a_reason_and_reorders_the_list(officer):
