@@ -58,7 +58,7 @@ class Episodes:
 
     def renew(self, verdicts: Verdicts, now: int) -> None:
         """Open, update and end areas as a refresh takes effect."""
-        settings, seen = self._settings, set()
+        settings, seen = self._settings, set[str]()
         since = (verdicts.as_of or 0) - from_days(FRESH * settings.refresh)
         owned: dict[tuple[str, float], dict[int, str]] = {}  # the oldest area to hold each cell
         for key, area in sorted(self.areas.items(), key=lambda item: (item[1].alert.time, item[0]))[::-1]:
@@ -76,7 +76,7 @@ class Episodes:
             owners = owned.get((fold(verdict.category), verdict.side), {})
             areas: dict[str, list[Finding]] = {}
             for findings in group_findings(strong, CellGrid(self._scene.table, verdict.side)):
-                key = next((owners[cell] for f in findings for cell in f.cells if cell in owners), None)
+                key = next((owners[cell] for f in findings for cell in f.cells if cell in owners), "")
                 if key or max(found.latest for found in findings) >= since:
                     began = fold(verdict.category), str(verdict.side), str(verdicts.as_of), findings[0].cell
                     key = key or alert_id("near_repeat_flow", self._scene.jurisdiction, *began)

@@ -52,17 +52,17 @@ class Refresh:
     def __init__(self, snapshot: Snapshot, as_of: int, settings: FlowSettings) -> None:
         self.snapshot = snapshot
         self._job = snapshot, as_of, settings
-        self._future = _background.submit(_test, *self._job)
+        self._future = _background.submit(judge, *self._job)
 
     def result(self) -> Verdicts:
         """Waits only if event time has outrun the test, as in a replay."""
-        return _test(*self._job) if self._future.cancel() else self._future.result()
+        return judge(*self._job) if self._future.cancel() else self._future.result()
 
     def abandon(self) -> None:
         self._future.cancel()
 
 
-def _test(snapshot: Snapshot, as_of: int, settings: FlowSettings) -> Verdicts:
+def judge(snapshot: Snapshot, as_of: int, settings: FlowSettings) -> Verdicts:
     verdicts = Verdicts(as_of)
     if not snapshot.time:
         return verdicts

@@ -94,7 +94,8 @@ def _figures(found: Finding) -> dict[str, Any]:
 
 
 def _against(found: Finding) -> str:
-    return f"where chance gives {found.expected:,.1f} (q = {found.q:.2g})"
+    expected = f"{found.expected:,.1f}" if found.expected >= 1 else f"{found.expected:.2g}"
+    return f"where chance gives {expected} (q = {found.q:.2g})"
 
 
 def _place(point: list[float]) -> str:

@@ -6,6 +6,8 @@ chained to the cube's, whose rows are counted by bisection and never visited.
 """
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +29,9 @@ POOL_USED, BUCKETS_USED, ROUTES_USED = range(3)
 # What a row is to its neighbours.
 ISOLATED, ORIGINATOR, NEAR_REPEAT, REPEAT = range(4)
 
+# Gives a value the one integer type, so that a compiled function is not compiled again for another.
+wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+
 SAME_PLACE = 1.0  # metres: anything nearer is the same address
 CROWD = 32  # neighbours at one point that earn it a bucket
 
@@ -36,7 +41,7 @@ def mix(seed: int, value: int) -> int:
     """A well-spread hash of two integers; it is positive."""
     bits = (np.uint64(seed) ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ bits >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)
-    return np.int64((bits ^ bits >> np.uint64(32)) >> np.uint64(1)) | 1 << 62  # type: ignore[return-value]
+    return wide((bits ^ bits >> np.uint64(32)) >> np.uint64(1)) | 1 << 62
 
 
 @step
@@ -140,10 +145,10 @@ def walk(
     Returns False, leaving the index spoiled, if one of its tables is full.
     """
     for move in range(len(moves)):
-        row = np.int64(max(moves[move], ~moves[move]))
+        row = wide(max(moves[move], ~moves[move]))
         sign = 0 if len(kinds) else 1 if moves[move] >= 0 else -1
-        group, moment = np.int64(groups[row]), time[row]
-        reach, span = scales[group, 0], np.int64(scales[group, 1])
+        group, moment = wide(groups[row]), time[row]
+        reach, span = scales[group, 0], wide(scales[group, 1])
         x, y, z = xyz[row, 0], xyz[row, 1], xyz[row, 2]
         if sign < 0:
             _remove(buckets, pool, time, home[row] - 1, row)
@@ -155,7 +160,7 @@ def walk(
 
         # Half-cubes: the upper bits name the cube, and the last bit the side on which neighbours can lie.
         u, v, w = math.floor(x / reach), math.floor(y / reach), math.floor(z / reach)
-        kind, twins, cube, address = ISOLATED, 0, np.int64(0), np.int64(-1)
+        kind, twins, cube, address = ISOLATED, 0, wide(0), wide(-1)
         for corner in range(7, -1, -1):
             i = (u >> 1) + (corner & 1) * (2 * (u & 1) - 1)
             j = (v >> 1) + (corner >> 1 & 1) * (2 * (v & 1) - 1)
@@ -168,7 +173,7 @@ def walk(
                     address = slot
                 at = _bisect(pool, time, buckets[slot, FIRST], stop, moment - span)
                 while at < stop and time[pool[at]] <= moment + span:
-                    other, alike = np.int64(pool[at]), 1
+                    other, alike = wide(pool[at]), 1
                     gap = time[other] - moment
                     if crowd >= 0:  # all that are earlier, or simultaneous, or later, at once
                         limit = moment if gap < 0 else moment + 1 if gap == 0 else moment + span + 1

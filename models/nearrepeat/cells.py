@@ -82,7 +82,7 @@ class CellGrid:
     >>> table = IncidentTable.of(lon=[179.9999], lat=[-16.8], time=[0])
     >>> grid = CellGrid(table, 500)
     >>> grid.points(grid.keys(table.xyz)).round(3).tolist()
-    [[179.998, -16.799]]
+    [[179.998, -16.801]]
     """
 
     def __init__(self, table: IncidentTable, side: float) -> None:

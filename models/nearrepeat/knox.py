@@ -133,7 +133,11 @@ class Knox:
             self.days,
             _labels(self.metres),
             _labels(self.days),
-            *(table.tolist() for table in (observed, expected, ratio, p, raised)),  # type: ignore[arg-type]
+            observed.tolist(),
+            expected.tolist(),
+            ratio.tolist(),
+            p.tolist(),
+            raised.tolist(),
             self._summary(counts, raised.tolist()),
         )
 

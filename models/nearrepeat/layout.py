@@ -8,7 +8,7 @@ from numba import njit
 
 from models.errors import InputError
 from models.geometry import Floats
-from models.nearrepeat.buckets import mix
+from models.nearrepeat.buckets import mix, wide
 from models.nearrepeat.cells import ROW_SHIFT, Ints
 
 MAX_LINKS = 5_000_000
@@ -46,7 +46,8 @@ def _sort_keys(xyz: Floats, cells: Ints) -> Ints:
     bits = xyz.view(np.int64)
     keys = np.empty(len(cells), np.int64)
     for i in range(len(cells)):
-        keys[i] = (cells[i] - low) << spare | mix(bits[i, 0] + 3 * bits[i, 1], bits[i, 2]) & (1 << spare) - 1
+        point = mix(mix(mix(wide(0), bits[i, 0]), bits[i, 1]), bits[i, 2])
+        keys[i] = (cells[i] - low) << spare | point & (1 << spare) - 1
     return keys
 
 

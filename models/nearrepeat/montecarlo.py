@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from models.geometry import Floats
-from models.nearrepeat.buckets import mix
+from models.nearrepeat.buckets import mix, wide
 from models.nearrepeat.cells import Ints
 from models.nearrepeat.layout import Layout
 from models.nearrepeat.shuffles import BLOCK, NARROW, Ranks, add_partners, carry, draw_seats, make_ring
@@ -88,7 +88,7 @@ def _advance(
             block = min(goal - runs[test], len(x), BLOCK, 256 + 4 * runs[test])
             sums, counts = np.zeros(block, rank.dtype), np.zeros(block, np.int64)
             seed = mix(seed, test)
-            dealt = draw_seats(seats, starts[cell], starts[cell + 1], deck, np.int64(0), seed)
+            dealt = draw_seats(seats, starts[cell], starts[cell + 1], deck, wide(0), seed)
             for k in range(partners):
                 dealt = draw_seats(seats, starts[others[k]], starts[others[k] + 1], deck, dealt, seed)
             held = found = 0

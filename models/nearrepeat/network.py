@@ -1,7 +1,7 @@
 """The near-repeat network: how many pairs lead from each cell to each other, kept exact as rows move."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -129,5 +129,5 @@ class Network:
     def _walk(self, moves: NDArray[np.int32], kinds: NDArray[np.int8]) -> bool:
         table = self.table
         incidents = table.xyz, table.time, table.group, self._scales, self._flat
-        index = self._home, self.cells, self._buckets, self._pool, self._routes, self._totals, self._used
+        index: Any = self._home, self.cells, self._buckets, self._pool, self._routes, self._totals, self._used
         return buckets.walk(moves, kinds, *incidents, *index)

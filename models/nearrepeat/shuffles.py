@@ -33,7 +33,7 @@ class Ring(NamedTuple):
 
 def make_ring(times: Ints, windows: Sequence[tuple[int, int]], order: Ints) -> Ring:
     """A ring of sorted `times` in the given order. A window is the least and most time to a partner."""
-    kind = np.uint16 if len(times) <= NARROW else np.uint32
+    kind: Any = np.uint16 if len(times) <= NARROW else np.uint32
     order = np.concatenate([order, order[:BLOCK]])
     low = np.array([count_before(times, least) for least, _ in windows], kind)
     high = np.array([count_before(times, most + 1) for _, most in windows], kind)

@@ -17,7 +17,7 @@ LEAST_INCIDENTS = 20
 LEAST_DAYS = 7
 RECENT_DAYS = 28
 FARTHEST = 500_000  # metres from the middle, beyond which one plane no longer serves
-MAX_CELLS = 1_000_000  # in the area
+PATCH, MAX_PATCHES = 8, 5000  # a category's incidents may lie in so many patches, each so many squares wide
 NEAR_REPEAT_DAYS = 15  # surfaces that fade at least this fast count as near repeats
 
 
@@ -65,10 +65,6 @@ class Territory:
         self._xy = metres / side
         self.area = area or float(len(np.unique(cell_keys(table.xyz[past], 1000.0, is_flat(table)))))
         self._cells = self.area * 1e6 / side**2
-        if self._cells > MAX_CELLS:
-            raise InputError(
-                f"{self.area:,.0f} km2 holds over {MAX_CELLS:,} squares of {side:g} m; choose larger ones"
-            )
         self.squares = max(1, int(share * self._cells + 1e-9))
         self.share = self.squares / self._cells
 
@@ -78,6 +74,8 @@ class Territory:
 
     def shortfall(self, members: Rows, day: int) -> str | None:
         """Why a forecast for this day cannot be made, if it cannot."""
+        if len(np.unique(self._xy[members] // PATCH @ [1, 1 << 26])) > MAX_PATCHES:
+            return f"the incidents are spread too widely for squares of {self.side:g} m; choose larger ones"
         past = self.day[members[self.known[members] < day]]
         days = len(np.unique(past))
         if len(past) >= LEAST_INCIDENTS and days >= LEAST_DAYS:
@@ -91,7 +89,7 @@ class Territory:
         return Forecaster(self._xy[members], self.day[members], self.known[members], self._cells)
 
     def zones(self, group: int) -> Zones:
-        """A category's zones from all that is known. Raises `InputError` if that is too little."""
+        """A category's zones from all that is known. Raises `InputError` if there can be none."""
         members, tomorrow = self.members(group), int(self.known.max()) + 1
         if reason := self.shortfall(members, tomorrow):
             raise InputError(reason)

@@ -41,14 +41,16 @@ async def flows(
     """
     names = tuple(sorted(category or ()))
 
+    def wanted(items: list[Any]) -> list[Any]:
+        return [item for item in items if side in (None, item.side) and item.significant >= significant][
+            :limit
+        ]
+
     def build(snapshots: list[Snapshot]) -> bytes:
         found = Flows()
         as_of = {snapshot.jurisdiction: _add_flows(found, service, snapshot, names) for snapshot in snapshots}
         found.sort()
-        found.routes, found.cells = (
-            [item for item in items if side in (None, item.side) and item.significant >= significant][:limit]
-            for items in (found.routes, found.cells)
-        )
+        found.routes, found.cells = wanted(found.routes), wanted(found.cells)
         return encode(
             {**(found.geojson() if format == "geojson" else msgspec.structs.asdict(found)), "as_of": as_of}
         )
@@ -106,5 +108,5 @@ def _groups(table: IncidentTable, names: tuple[str, ...]) -> list[int]:
     """The groups with incidents that are named, or that hold a named category; all if none is named."""
     present = set(np.unique(table.group[table.alive]).tolist())
     categories = [code for code in map(table.categories.find, names) if code is not None]
-    named = {*map(table.groups.find, names), *table.groups_of(np.array(categories, np.int32)).tolist()}
+    named = {*map(table.groups.find, names), *table.group_codes()[categories].tolist()}
     return sorted(present & named if names else present)

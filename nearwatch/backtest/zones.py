@@ -125,7 +125,9 @@ def zone_rows(results: list[ZoneScores]) -> list[list[Any]]:
     """The rows of a table under `ZONE_COLUMNS`."""
     rows: list[list[Any]] = []
     for scores in results:
-        lines = [[m.method, f"{m.hit_rate:.1%}", round(m.pai, 2), round(m.pei, 3)] for m in scores.methods]
+        lines: list[list[Any]] = [
+            [m.method, f"{m.hit_rate:.1%}", round(m.pai, 2), round(m.pei, 3)] for m in scores.methods
+        ]
         for at, line in enumerate(lines or [[scores.note, None, None, None]]):
             rows.append([*(("", "") if at else (scores.category, scores.incidents)), *line])
     return rows

@@ -29,6 +29,7 @@ FILE: dict[str, Any] = {"type": click.Path(dir_okay=False, path_type=Path), "met
 @click.option("--incidents", help="Write each incident's class as CSV.", **FILE)
 @click.option("--zones", help="Write the next day's watch zones as GeoJSON.", **FILE)
 @click.option("--share", type=float, help="The share of the area that watch zones cover.  [default: 0.02]")
+@click.option("--area", type=float, metavar="KM2", help="The jurisdiction's area.  [default: estimated]")
 def flows(
     as_json: bool,
     cell: tuple[float, ...],
@@ -38,11 +39,12 @@ def flows(
     incidents: Path | None,
     zones: Path | None,
     share: float | None,
+    area: float | None,
     **given: Any,
 ) -> None:
     """Find the routes along which near repeats move, and their sources, sinks and thoroughfares."""
-    if share is not None and not zones:
-        raise click.UsageError("--share goes with --zones")
+    if (share, area) != (None, None) and not zones:
+        raise click.UsageError("--share and --area go with --zones")
     taken = {Path(name).resolve() for name in given["files"]}
     for path in filter(None, (geojson, incidents, zones)):
         if path.resolve() in taken:
@@ -50,7 +52,8 @@ def flows(
         if not path.parent.is_dir():
             raise click.UsageError(f"there is no folder {path.parent}")
         taken.add(path.resolve())
-    loaded = inputs.load(overrides={"flows.cells": cell or None, "flows.zones.share": share}, **given)
+    changed = {"flows.cells": cell or None, "flows.zones.share": share, "flows.zones.area": area}
+    loaded = inputs.load(overrides=changed, **given)
     from nearwatch.nearrepeat.flows import table_flows, table_kinds
     from nearwatch.nearrepeat.zones import table_zones
     from nearwatch.outputs import write_csv, write_json

@@ -19,38 +19,37 @@ HEAT = (
 )
 
 
-def _numbers(_context: click.Context, _option: click.Parameter, text: str) -> list[float]:
+def _numbers(_context: click.Context, _option: click.Parameter, text: str | None) -> list[float] | None:
     try:
-        return [float(part) for part in text.replace(",", " ").split()]
+        return None if text is None else [float(part) for part in text.replace(",", " ").split()]
     except ValueError:
         raise click.BadParameter(f"{text!r} is not a list of numbers, such as 0,7,14") from None
 
 
 def _bands(name: str, default: str, unit: str) -> Any:
-    text = f"Where each band starts, in {unit}; the last has no end."
-    return click.option(name, default=default, show_default=True, callback=_numbers, metavar="N,N", help=text)
+    text = f"Where each band starts, in {unit}; the last has no end.  [default: {default}]"
+    return click.option(name, callback=_numbers, metavar="N,N", help=text)
 
 
 @click.command()
 @inputs.file_options
-@_bands("--distance-bands", "0,1,100,200,300,400,500", "metres")
-@_bands("--time-bands", "0,7,14,21,28", "days")
+@_bands("--distance-bands", "0, 1 and fifths of the radius", "metres")
+@_bands("--time-bands", "0 and four spans", "days")
 @click.option(
     "--metric", type=click.Choice(["euclidean", "manhattan"]), default="euclidean", show_default=True
 )
 @click.option("--runs", type=int, default=999, show_default=True, help="Permutations of the times.")
-def knox(
-    as_json: bool, distance_bands: list[float], time_bands: list[float], metric: Any, runs: int, **given: Any
-) -> None:
+def knox(as_json: bool, distance_bands: Any, time_bands: Any, metric: Any, runs: int, **given: Any) -> None:
     """Test how far and how long risk is raised after an incident.
 
     Pairs are counted within each category, by bands that hold their start and not their end.
     """
     loaded = inputs.load(**given)
-    from nearwatch.nearrepeat.knox import table_knox
+    from nearwatch.nearrepeat.knox import bands_for, table_knox
 
+    bands = bands_for(loaded, distance_bands, time_bands)
     with progress("Permuting", len(loaded.table) * runs) as advance:
-        result = table_knox(loaded.table, distance_bands, time_bands, metric, runs, loaded.seed, advance)
+        result = table_knox(loaded.table, *bands, metric, runs, loaded.seed, advance)
     if as_json:
         print_json(result)
         return

@@ -11,7 +11,7 @@ from models.incidents import IncidentTable
 from models.nearrepeat.cells import is_flat
 from models.nearrepeat.knox import DISTANCE_BANDS, RUNS, TIME_BANDS, Counts, Knox, KnoxTable, Metric
 from models.units import DAY
-from nearwatch.inputs import ReadOptions, as_inputs
+from nearwatch.inputs import Inputs, ReadOptions, as_inputs
 
 
 class KnoxResult(KnoxTable):
@@ -22,8 +22,8 @@ class KnoxResult(KnoxTable):
 
 def knox(
     data: Any,
-    distance_bands: Sequence[float] = DISTANCE_BANDS,
-    time_bands: Sequence[float] = TIME_BANDS,
+    distance_bands: Sequence[float] | None = None,
+    time_bands: Sequence[float] | None = None,
     *,
     metric: Metric = "euclidean",
     runs: int = RUNS,
@@ -33,8 +33,21 @@ def knox(
     """Pairs of incidents by distance (m) and time apart (days), against permutations of their times.
 
     `data` is a path or several, a data frame or a dict of columns. Bands are given by where they start.
+    By default they are the same address and fifths of the radius, and four spans.
     """
-    return table_knox(as_inputs(data, None, **options).table, distance_bands, time_bands, metric, runs, seed)
+    inputs = as_inputs(data, None, **options)
+    return table_knox(inputs.table, *bands_for(inputs, distance_bands, time_bands), metric, runs, seed)
+
+
+def bands_for(
+    inputs: Inputs, metres: Sequence[float] | None, days: Sequence[float] | None
+) -> tuple[Sequence[float], Sequence[float]]:
+    """The bands that were asked for, or else those that suit the radius and the span."""
+    settings, names = inputs.settings.hotspots, inputs.table.groups.names
+    scale = settings.scale(names[0]) if len(names) == 1 else settings
+    fifths = sorted({0.0, 1.0, *(round(scale.radius * step / 5, 2) for step in range(1, 6))})
+    spans = [scale.span * step for step in range(5)]
+    return fifths if metres is None else metres, spans if days is None else days
 
 
 def table_knox(

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from models.incidents import Rows
-from models.nearrepeat.cells import CellGrid
+from models.nearrepeat.cells import CellGrid, Ints
 from models.nearrepeat.network import KINDS, Network
 from models.nearrepeat.significance import Finding
 from models.nearrepeat.survey import IN, OUT
@@ -115,7 +115,7 @@ class Flows(msgspec.Struct):
         self,
         label: tuple[str, str, float],
         grid: CellGrid,
-        counts: Rows,
+        counts: Ints,
         tested: dict[tuple[int, int], Finding],
         alpha: float,
     ) -> None:
@@ -132,9 +132,9 @@ class Flows(msgspec.Struct):
         names, support = keys.tolist(), 2 * grid.side**2
         for a, b, count in np.column_stack([start, end, pairs])[crossing].tolist():
             found = tested.get((names[a], names[b]), _UNTESTED)
-            sizes = count, found.expected if found.runs else None, support, count / (out[a] + stable[a])
-            verdict = found.p, found.q, found.runs, found.q <= alpha
-            self.routes.append(Route(*label, centres[a], centres[b], *sizes, *verdict))
+            expected, confidence = found.expected if found.runs else None, count / (out[a] + stable[a])
+            route = *label, centres[a], centres[b], count, expected, support, confidence
+            self.routes.append(Route(*route, found.p, found.q, found.runs, found.q <= alpha))
         for at, name in enumerate(names):
             leaving, entering = tested.get((name, OUT), _UNTESTED), tested.get((name, IN), _UNTESTED)
             role = ROLES.get((leaving.q <= alpha, entering.q <= alpha))

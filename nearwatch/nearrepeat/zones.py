@@ -27,12 +27,9 @@ def watch_zones(
 
     They cover `share` (default 0.02) of `area` (km2; default estimated), and are `cell` metres wide (200).
     """
-    inputs = as_inputs(data, zone_overrides(share, cell, area), **options)
+    changed = {"flows.zones.share": share, "flows.zones.cell": cell, "flows.zones.area": area}
+    inputs = as_inputs(data, changed, **options)
     return table_zones(inputs.table, inputs.settings.flows.zones, inputs.zone, inputs.jurisdiction)
-
-
-def zone_overrides(share: float | None, cell: float | None, area: float | None) -> dict[str, float | None]:
-    return {"flows.zones.share": share, "flows.zones.cell": cell, "flows.zones.area": area}
 
 
 def table_zones(
