@@ -29,3 +29,4 @@ data_dir = click.option(
 )
 url = click.option("--url", metavar="URL", envvar="NEARWATCH_URL", help="The address of `nearwatch serve`.")
 token = click.option("--token", envvar="NEARWATCH_TOKEN", help="An API token; or set NEARWATCH_TOKEN.")
+store = together(data_dir, redis, config)

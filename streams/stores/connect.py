@@ -11,7 +11,7 @@ from streams.stores.store import FORMAT_VERSION, Commit, Conflict, Store
 META = "meta"
 
 
-def open_store(redis: RedisSettings, data_dir: str | Path) -> Store:
+def open_store(redis: RedisSettings, data_dir: str | Path, *, create: bool = True) -> Store:
     """Redis if it has a URL, or else the embedded store in `data_dir`. A new store gets a format stamp."""
     store: Store
     if redis.url:
@@ -19,14 +19,19 @@ def open_store(redis: RedisSettings, data_dir: str | Path) -> Store:
 
         store = RedisStore(redis)
     else:
-        store = SqliteStore(Path(data_dir) / "nearwatch.db")
-    version = int(fix_once(store, "format", str(FORMAT_VERSION)))
-    if version != FORMAT_VERSION:
-        store.close()
-        raise InputError(
-            f"the store is in format {version}; this nearwatch reads {FORMAT_VERSION}. Upgrade it."
-        )
+        file = Path(data_dir) / "nearwatch.db"
+        if not create and not file.is_file():
+            raise InputError(f"there is no store in {data_dir}; name one with --data-dir or --redis")
+        store = SqliteStore(file)
+    check_format(fix_once(store, "format", str(FORMAT_VERSION)))
     return store
+
+
+def check_format(version: str) -> None:
+    if version != str(FORMAT_VERSION):
+        raise InputError(
+            f"the data are in format {version}, and this nearwatch reads {FORMAT_VERSION}: upgrade it"
+        )
 
 
 def fix_once(store: Store, key: str, value: str) -> str:

@@ -145,6 +145,32 @@ class RedisStore(Store):
             [key.removeprefix(logs) for key in keys if key.startswith(logs)],
         )
 
+    def contents(self) -> Commit:
+        while True:
+            tables, logs = names = self.names()
+            with _reaching(), self._client.pipeline() as transaction:
+                for table in tables:
+                    transaction.hgetall(self._table(table))
+                for log in logs:
+                    transaction.xrange(self._log(log)).xinfo_stream(self._log(log))
+                replies = iter(transaction.execute())
+            if self.names() == names:  # or else one appeared too late to be read
+                break
+        copy = Commit()
+        for table in tables:
+            for key, value in next(replies).items():
+                copy.put(table, key.decode(), value)
+        for log in logs:
+            entries = [fields[b"v"] for _, fields in next(replies)]
+            copy.copy_log(log, entries, int(next(replies)["last-generated-id"][2:]))
+        return copy
+
+    def memory(self) -> tuple[int, int]:
+        """Bytes in use, and the most allowed; 0 is no limit."""
+        with _reaching():
+            info = self._client.info("memory")
+        return info["used_memory"], info["maxmemory"]
+
     def close(self) -> None:
         self._client.close()
 

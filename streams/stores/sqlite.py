@@ -39,19 +39,23 @@ _GET = "SELECT value FROM records WHERE name = ? AND key = ?"
 
 
 class SqliteStore(Store):
-    """A store in the file at `path`, or in memory if there is none. Several processes may share the file."""
+    """A store in the file at `path`, or in memory if there is none. Several processes may share the file.
 
-    def __init__(self, path: Path | None = None) -> None:
+    A `frozen` file, such as a backup, is only read, and may be on read-only media.
+    """
+
+    def __init__(self, path: Path | None = None, *, frozen: bool = False) -> None:
         self._lock = threading.Lock()
-        if path:
+        if path and not frozen and not path.exists():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not path.exists():
-                path.touch(mode=0o600)
+            path.touch(mode=0o600)
+        address = path.resolve().as_uri() + "?immutable=1&mode=ro" * frozen if path else ":memory:"
         with self._turn():
             self._db = sqlite3.connect(
-                path or ":memory:", timeout=30, isolation_level=None, check_same_thread=False
+                address, timeout=30, isolation_level=None, check_same_thread=False, uri=True
             )
-            self._db.executescript(_SCHEMA)
+            if not frozen:
+                self._db.executescript(_SCHEMA)
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -100,6 +104,16 @@ class SqliteStore(Store):
             tables = self._db.execute("SELECT DISTINCT name FROM records ORDER BY name").fetchall()
             logs = self._db.execute("SELECT name FROM logs ORDER BY name").fetchall()
             return [name for (name,) in tables], [name for (name,) in logs]
+
+    def contents(self) -> Commit:
+        copy, query = Commit(), "SELECT value FROM entries WHERE name = ? ORDER BY number"
+        with self._turn(), self._db:
+            self._db.execute("BEGIN")
+            for record in self._db.execute("SELECT name, key, value FROM records"):
+                copy.put(*record)
+            for log, last in self._db.execute("SELECT name, last FROM logs").fetchall():
+                copy.copy_log(log, [value for (value,) in self._db.execute(query, (log,))], last)
+        return copy
 
     def close(self) -> None:
         with self._turn():

@@ -56,6 +56,13 @@ class Commit:
         """Make a new log's first entry follow number `through`, as a restored copy of a trimmed log must."""
         self.writes.append(Write("skip", log, str(through)))
 
+    def copy_log(self, log: str, entries: Sequence[bytes], last: int) -> None:
+        """Make a new log that ends with these entries, the last of them numbered `last`."""
+        if last > len(entries):
+            self.skip(log, last - len(entries))
+        for entry in entries:
+            self.append(log, entry)
+
 
 class Store(ABC):
     """Blocking, and safe to share between threads. Every method may raise `StoreUnavailable`."""
@@ -86,6 +93,10 @@ class Store(ABC):
     @abstractmethod
     def names(self) -> tuple[list[str], list[str]]:
         """The names of all tables and of all logs."""
+
+    @abstractmethod
+    def contents(self) -> Commit:
+        """Everything, as of one moment, as the commit that would put it in an empty store."""
 
     @abstractmethod
     def close(self) -> None: ...
