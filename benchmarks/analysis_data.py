@@ -40,3 +40,21 @@ def series(kind: str, size: int, random: np.random.Generator) -> tuple[Floats, F
     }[kind]
     places = distance * np.exp(2j * np.pi * random.random(size)) + (1500 if kind == "commuter" else 0)
     return LocalPlane(10, 50).to_lon_lat(places.real, places.imag)
+
+
+def scattered_blobs(seed: int) -> tuple[Floats, np.ndarray]:
+    """Three to six clusters of random size, spread and place, half of them beside another, and 5% noise."""
+    random = np.random.default_rng(seed)
+    deviations, centres = np.exp(random.uniform(-1.6, 1.8, random.integers(3, 7))), []
+    while len(centres) < len(deviations):
+        apart = deviations[len(centres)] + deviations[: len(centres)]
+        centre = random.uniform(0, 100) + 1j * random.uniform(0, 100)
+        if centres and random.random() < 0.5:
+            centre = centres[-1] + random.uniform(3.5, 6) * apart[-1] * np.exp(2j * np.pi * random.random())
+        if (np.abs(centre - np.array(centres)) > 3.4 * apart).all():
+            centres.append(centre)
+    truth = np.repeat(np.arange(len(centres)), random.integers(60, 400, len(centres)))
+    points = np.column_stack([np.real(centres), np.imag(centres)])[truth]
+    points += random.normal(size=points.shape) * deviations[truth, None]
+    noise = random.uniform(points.min(axis=0), points.max(axis=0), (len(points) // 20, 2))
+    return np.vstack([points, noise]), np.append(truth, np.full(len(noise), -1))

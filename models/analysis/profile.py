@@ -9,18 +9,19 @@ from numpy.typing import ArrayLike
 from models.analysis.outlines import DECIMALS, on_the_map, wrapped
 from models.errors import InputError
 from models.geometry import Floats, LocalPlane, on_earth
+from models.units import DAY
 
 FEWEST_SITES = 2
-MOST_SITES = 5000
+MOST_SITES = 2000
 WIDEST = 280_000  # metres from the middle of a series, within which its plane is true
 SMALLEST_SPREAD = 50.0  # metres: addresses are not known better than this
 SHARES = (0.25, 0.5, 0.75)
 
-# The distance curve, in units of the series' spread.
-BUFFER = 0.25  # trips shorter than this are avoided
-BUFFER_DEPTH = 0.7  # by this much at the doorstep: offences at home do happen
-TAIL = 4.0  # far trips fall off with this power, so that one stray offence does not drag the profile
-SPREADS = np.geomspace(0.4, 1.6, 4)  # the true spread is unknown, so these multiples of it are averaged
+BUFFER = 0.4  # of the series' spread: trips shorter than this may be avoided
+# How far this offender travels is unknown, so several curves are tried, each counting as well as it fits.
+# A curve is its width in spreads, the power by which far trips fall off, and the depth of the buffer zone.
+CURVES = np.array([(0.4, 4, 0), (0.9, 4, 0.3), (1.8, 4, 0.3), (1.1, 16, 0.9), (1.7, 16, 0.9)])
+NEAR_REPEAT = 500, 14 * DAY  # metres and time
 TEMPER = 0.8  # offences of one series are not independent, so each counts for a little less than one
 
 
@@ -34,42 +35,52 @@ class Profile:
     ([-75.0, 40.0], True)
     """
 
-    def __init__(self, lon: ArrayLike, lat: ArrayLike, cells: int = 100, buffer: float | None = None) -> None:
-        sites = np.column_stack([lon, lat]).astype(float)
-        if not (np.abs(sites) <= (180, 90)).all():
+    def __init__(
+        self,
+        lon: ArrayLike,
+        lat: ArrayLike,
+        time: ArrayLike | None = None,
+        *,
+        cells: int = 100,
+        buffer: float | None = None,
+    ) -> None:
+        places = np.column_stack([lon, lat]).astype(float)
+        if not (np.abs(places) <= (180, 90)).all():
             raise InputError("every offence needs a longitude within ±180 and a latitude within ±90")
         # Returning to an address says that it is a good target, and nothing more about the base.
-        sites = np.unique(sites, axis=0)
-        if not FEWEST_SITES <= len(sites) <= MOST_SITES:
+        self.sites, first = np.unique(places, axis=0, return_index=True)
+        if not FEWEST_SITES <= len(first) <= MOST_SITES:
             raise InputError(
                 f"a profile needs {FEWEST_SITES} to {MOST_SITES:,} distinct places, and this series has "
-                f"{len(sites):,}"
+                f"{len(first):,}"
             )
-        self.sites = sites
-        self.plane = LocalPlane.around(*sites.T)
-        x, y = self.plane.to_metres(*sites.T)
-        if np.ptp(on_earth(*sites.T), axis=0).max() > 2 * WIDEST:
+        if np.ptp(on_earth(*self.sites.T), axis=0).max() > 2 * WIDEST:
             raise InputError(f"the series is over {2 * WIDEST // 1000} km across; check its coordinates")
-        self.spread = max(float(np.median(np.hypot(x - np.median(x), y - np.median(y)))), SMALLEST_SPREAD)
+        self.plane = LocalPlane.around(*self.sites.T)
+        x, y = self.plane.to_metres(*self.sites.T)
+        weights = np.ones(len(x)) if time is None else _near_repeat_weights(x, y, np.asarray(time)[first])
+        away = np.hypot(x - _median(x, weights), y - _median(y, weights))
+        self.spread = max(_median(away, weights), SMALLEST_SPREAD)
         self.buffer = BUFFER * self.spread if buffer is None else buffer
         # The grid takes in the offences with a margin, but not a stray one so far off as to coarsen it.
-        reach = np.minimum(np.abs([x, y]).max(), 5 * self.spread) + max(self.spread, self.buffer)
+        reach = min(np.abs([x, y]).max(), max(5 * self.spread, 5000)) + max(self.spread, self.buffer)
         self.edges = np.linspace(-reach, reach, cells + 1)
         self.cell = float(self.edges[1] - self.edges[0])
         self.centres = self.edges[:-1] + self.cell / 2
-        self.probability = self._surface(x, y)  # rows run north, columns east
+        self.probability = self._surface(x, y, TEMPER * weights)  # rows run north, columns east
 
-    def _surface(self, x: Floats, y: Floats) -> Floats:
-        spreads = (SPREADS * self.spread)[:, None, None]
-        log = np.zeros((len(spreads), len(self.centres), len(self.centres)))
-        for east, north in zip(x, y, strict=True):
+    def _surface(self, x: Floats, y: Floats, weights: Floats) -> Floats:
+        spread, tail, depth = CURVES.T[:, :, None, None]
+        width = (spread * self.spread) ** 2 * (tail - 2) / 2
+        log = np.zeros((len(CURVES), len(self.centres), len(self.centres)))
+        for east, north, weight in zip(x, y, weights, strict=True):
             squared = (self.centres - east) ** 2 + ((self.centres - north) ** 2)[:, None]
-            log -= TAIL / 2 * np.log1p(squared / spreads**2)
+            log -= weight * tail / 2 * np.log1p(squared / width)
             if self.buffer:
-                log += np.log1p(-BUFFER_DEPTH * np.exp(-squared / self.buffer**2))
-        # Each curve is scaled to unit volume, or the widest would always win.
-        hollow = BUFFER_DEPTH * self.buffer**2 / (self.buffer**2 + spreads**2)
-        log = TEMPER * (log - len(x) * np.log(spreads**2 * (1 - hollow)))
+                log += weight * np.log1p(-depth * np.exp(-squared / self.buffer**2))
+        # Each curve is scaled to about unit volume, or the widest would always win.
+        area = (spread * self.spread) ** 2
+        log -= weights.sum() * np.log(area * (1 - depth * self.buffer**2 / (self.buffer**2 + area)))
         surface = np.exp(log - log.max()).sum(axis=0)
         return surface / surface.sum()
 
@@ -118,9 +129,23 @@ class Profile:
         return np.column_stack([self.plane.lon + wrapped(lon - self.plane.lon), lat]).round(DECIMALS)
 
 
-def search_areas(lon: ArrayLike, lat: ArrayLike) -> dict[str, Any] | None:
+def _near_repeat_weights(x: Floats, y: Floats, time: np.ndarray) -> Floats:
+    """A run of near repeats is one choice of where to go, so its offences share one vote."""
+    metres, span = NEAR_REPEAT
+    near = (
+        (np.hypot(x - x[i], y - y[i]) <= metres) & (np.abs(time - time[i]) <= span) for i in range(len(x))
+    )
+    return 1 / np.array([np.count_nonzero(row) for row in near])
+
+
+def _median(values: Floats, weights: Floats) -> float:
+    order = values.argsort()
+    return float(np.interp(weights.sum() / 2, weights[order].cumsum() - weights[order] / 2, values[order]))
+
+
+def search_areas(lon: ArrayLike, lat: ArrayLike, time: ArrayLike | None = None) -> dict[str, Any] | None:
     """A coarse profile as GeoJSON, small and quick enough for an alert; None if the series allows none."""
     try:
-        return Profile(lon, lat, cells=24).geojson()
+        return Profile(lon, lat, time, cells=24).geojson()
     except InputError:
         return None

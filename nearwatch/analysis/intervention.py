@@ -81,7 +81,7 @@ def _sentences(found: Impact) -> list[str]:
             "fall": "That is a clear fall.",
             "rise": "That is a clear rise.",
             "unclear": "That is within what chance gives.",
-            "regression_to_the_mean": "The fall is what regression to the mean would give.",
+            "regression_to_the_mean": "The fall is what regression to the mean would give, within chance.",
         }[found.verdict],
     ]
     if found.against_usual is None and area.effect < 0:

@@ -12,7 +12,7 @@ from models.incidents import Rows
 from nearwatch.analysis.source import Source, as_source
 
 SHARES = (0.1, 0.25, 0.5, 0.75, 0.9)
-MOST_CELLS = 500
+MOST_CELLS = 300
 LONGEST_BUFFER = 100_000
 
 
@@ -28,7 +28,7 @@ def geographic_profile(
     """Nested areas in which to search for the base of a series, best first, as GeoJSON.
 
     The series is the incidents that name `offender`, or have the given `ids`, or else all of them.
-    `buffer` is the buffer zone's radius in metres, by default a quarter of the series' spread.
+    `buffer` is the buffer zone's radius in metres, by default 0.4 of the series' spread.
     The grid has `cells` on a side.
 
     >>> series = {"lon": [-75.01, -74.99, -75, -75], "lat": [40, 40, 40.01, 39.99]}
@@ -42,7 +42,9 @@ def geographic_profile(
         )
     source = as_source(data, **options)
     rows = _series(source, offender, ids)
-    profile = Profile(source.table.lon[rows], source.table.lat[rows], cells, buffer)
+    profile = Profile(
+        source.table.lon[rows], source.table.lat[rows], source.table.time[rows], cells=cells, buffer=buffer
+    )
     figures = {"incidents": len(rows), "places": len(profile.sites), "buffer": round(profile.buffer)}
     return profile.geojson(SHARES) | figures | {"cell": round(profile.cell, 1), "warning": _warning(profile)}
 

@@ -1,9 +1,16 @@
-"""The homogeneity analysis as tables for people, in the terminal and in the report."""
+"""Results as tables for people, in the terminal and in the report."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 MOST_SERIAL = 10
+# A recommended scale's `problem`, in words.
+PROBLEMS = {
+    None: "beyond chance",
+    "chance": "no better than chance",
+    "swallowed": "swallows the city",
+    "not_homogeneous": "offenders not alike",
+}
 
 
 class Table(NamedTuple):
@@ -30,8 +37,9 @@ def _levels(result: dict[str, Any]) -> Table:
             ]
             for row in result["levels"]
         ],
-        "Low levels have offenders who are alike. Boost means more alike than random draws of as many "
-        "incidents; flag means no more alike. Coverage is the share of offences with a known value.",
+        "EOC is the entropy of a hotspot's offenders, in bits: low where they are alike. Boost means more "
+        "alike than random draws of as many incidents, as when the same people return; flag means no more "
+        "alike, as at a place that draws strangers. Coverage is the share of offences with a known value.",
     )
 
 

@@ -1,9 +1,9 @@
 """Choosing a radius and a span for each category."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -13,6 +13,9 @@ from models.analysis.sweep import RADII, SHUFFLES, SPANS, Cell, sweep
 from models.errors import InputError
 from models.scale import Days, Metres
 from nearwatch.analysis.source import as_source
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 MOST_STEPS = 100  # radii, and spans
 MOST_SHUFFLES = 999
@@ -59,8 +62,7 @@ def tune(
             advance=advance,
         )
 
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
-        sweeps = list(pool.map(sweep_one, categories))
+    sweeps = in_threads(sweep_one, categories)
     grid, recommended = [], []
     for (category, rows), cells in zip(categories.items(), sweeps, strict=True):
         grid += [{"category": category, **msgspec.structs.asdict(cell)} for cell in cells]
@@ -68,6 +70,17 @@ def tune(
         choice = msgspec.structs.asdict(recommend(cells, source.settings.hotspots.scale(category)))
         recommended.append({"category": category, "incidents": len(rows), "coverage": coverage, **choice})
     return {"grid": grid, "recommended": recommended, "rule": RULE, "settings": _as_toml(recommended)}
+
+
+def in_threads(work: Callable[[Item], Result], items: Collection[Item]) -> list[Result]:
+    """Work on several categories at once; the compiled loops release the interpreter's lock."""
+    if len(items) < 2:
+        return list(map(work, items))
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+    try:
+        return list(pool.map(work, items))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def steps(values: Iterable[float], name: str, kind: Any) -> list[float]:

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from nearwatch.analysis.tables import PROBLEMS
 from nearwatch.cli import sources
 from nearwatch.cli.inputs import file_options
 from nearwatch.cli.output import print_json, print_table, progress
@@ -18,12 +19,6 @@ _GRID = {
     "Largest": "largest",
     "ECs": "ecs",
     "EON": "eon",
-}
-_PROBLEMS = {
-    None: "beyond chance",
-    "chance": "no better than chance",
-    "swallowed": "swallows the city",
-    "not_homogeneous": "offenders not alike",
 }
 
 
@@ -58,7 +53,7 @@ def tune(
 
 
 def _standing(cell: dict[str, Any]) -> str:
-    return _PROBLEMS["swallowed" if cell["swallows"] else None if cell["beyond_chance"] else "chance"]
+    return PROBLEMS["swallowed" if cell["swallows"] else None if cell["beyond_chance"] else "chance"]
 
 
 def _print_recommended(result: dict[str, Any]) -> None:
@@ -79,13 +74,13 @@ def _print_recommended(result: dict[str, Any]) -> None:
                 "EON": cell["eon"],
                 "Crossing": choice["crossing"],
                 "Coverage": f"{choice['coverage']:.0%}",
-                "Result": _PROBLEMS[choice["problem"]],
+                "Result": PROBLEMS[choice["problem"]],
             }
         )
     known = any(choice["coverage"] for choice in result["recommended"])
     columns = [name for name in rows[0] if known or name not in ("ECs", "EON", "Crossing", "Coverage")]
     print_table(columns, ([row[name] for name in columns] for row in rows), "Recommended scales")
-    warnings = {_PROBLEMS[c["problem"]]: c["warning"] for c in result["recommended"] if c["warning"]}
+    warnings = {PROBLEMS[c["problem"]]: c["warning"] for c in result["recommended"] if c["warning"]}
     notes = [f"Rule: {result['rule']}", *(f"{name.capitalize()}: {text}" for name, text in warnings.items())]
     if not known:
         notes.append("No offender attributes are known, so there is no ECs or EON.")

@@ -1,0 +1,1 @@
+"""The analyst's report: one HTML file that needs nothing else."""
