@@ -1,4 +1,4 @@
-"""The emerging-hotspot rule alone, on a simulated city or on files: `python -m benchmarks.emerging [FILE...]`."""
+"""The emerging rule alone, on a simulated city or on files: `python -m benchmarks.emerging [FILE...]`."""
 
 import sys
 

@@ -18,14 +18,9 @@ class Episode(msgspec.Struct):
     circle: tuple[int, int, float, Point]  # the hour, hours, radius and centre of the finding it tells of
     latest: int  # the hour of its latest finding
     until: int  # the clock at which it ends or, once ended, is forgotten
+    observed: int = 0
+    ids: list[str] = []  # of the incidents that its alert lists
     untold: int = 0  # findings since the alert was last emitted
-
-    def overlaps(self, finding: Finding) -> bool:
-        _, _, radius, centre = self.circle
-        return math.dist(centre, finding.centre) < radius + finding.radius
-
-    def lists(self, incident: str) -> bool:
-        return any(listed["id"] == incident for listed in self.alert.evidence["incidents"])
 
     def as_told(self, judged: Finding) -> Finding:
         """The episode's own circle and period, with the odds of a later judgement."""
@@ -39,7 +34,7 @@ def circle_of(finding: Finding) -> tuple[int, int, float, Point]:
 
 
 class Episodes:
-    """Kept in a rule's memory, and always given in the order of their alerts' times and ids."""
+    """Kept in a rule's memory. Those to act on come in the order of their alerts' times and ids."""
 
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
@@ -47,13 +42,16 @@ class Episodes:
         self._changed: set[str] = set()
 
     def open(self) -> list[Episode]:
-        return _in_order([episode for episode in self._by_id.values() if not episode.alert.ended])
+        return [episode for episode in self._by_id.values() if not episode.alert.ended]
 
     def around(self, category: str, finding: Finding) -> list[Episode]:
-        near = [episode for episode in self._by_id.values() if episode.overlaps(finding)]
-        return _in_order(
-            [episode for episode in near if fold(episode.alert.category or "") == fold(category)]
-        )
+        """The category's episodes whose circles overlap a finding's."""
+        centre, radius = finding.centre.tolist(), finding.radius
+        near = [e for e in self._by_id.values() if math.dist(e.circle[3], centre) < e.circle[2] + radius]
+        return _in_order([e for e in near if fold(e.alert.category or "") == fold(category)])
+
+    def listing(self, incident: str) -> list[Episode]:
+        return _in_order([e for e in self._by_id.values() if not e.alert.ended and incident in e.ids])
 
     def due(self, now: int) -> list[Episode]:
         return _in_order([episode for episode in self._by_id.values() if episode.until <= now])

@@ -58,7 +58,9 @@ class Witness:
         detailed = any(row in table.packed_details for row in rows.tolist())
         if detailed or any(attribute.is_column for attribute in observations.attributes):
             window = self._scene.hotspots.window_rows(int(table.group[rows[0]]))
-            return describe(observations, rows, np.union1d(window, rows))
+            # With a short window, the oldest incidents may have left it.
+            inside = len(window) and table.time[rows[0]] >= table.time[window].min()
+            return describe(observations, rows, window if inside else np.union1d(window, rows))
         if not self._nothing_known:
             blank, row = IncidentTable.of([0.0], [0.0], [0]), np.arange(1)
             self._nothing_known = describe(Observations(blank, observations.names), row, row)
@@ -70,24 +72,28 @@ def reason(category: str, evidence: dict[str, Any]) -> str:
     period = f"{days:g} days" if days > 1 else f"{days * 24:g} hours"
     text = (
         f"{evidence['observed']} incidents of {category} within {evidence['radius']:g} m in {period}, where "
-        f"{evidence['expected']:g} would be expected. Chance gives this {_how_often(evidence)}."
+        f"{evidence['expected']:g} would be expected. In this category, chance gives as strong a cluster "
+        f"anywhere in the jurisdiction {_how_often(evidence['by_chance_per_month'])}."
     )
     if hours := evidence["usual_hours"]:
         text += f" Most were between {hours['from']:02}:00 and {hours['to']:02}:00."
     return text + READINGS.get(evidence["homogeneity"]["reading"], "")
 
 
-def _how_often(evidence: dict[str, Any]) -> str:
-    months = 1 / evidence["by_chance_per_month"]
+def _how_often(per_month: float) -> str:
+    """
+    >>> [_how_often(rate) for rate in (3, 1, 0.2, 0.01, 1e-9)]  # doctest: +NORMALIZE_WHITESPACE
+    ['about 3 times a month', 'about once a month', 'about once in 5 months', 'about once in 8 years',
+     'less than once in 100 years']
+    """
+    months = 1 / per_month
     if months >= 1200:
-        often = "less than once in 100 years"
-    elif months >= 24:
-        often = f"about once in {months / 12:.0f} years"
-    elif months >= 1.5:
-        often = f"about once in {months:.0f} months"
-    else:
-        often = "about once a month" if months > 2 / 3 else f"about {1 / months:.0f} times a month"
-    return f"{often} in the whole jurisdiction"
+        return "less than once in 100 years"
+    if months >= 24:
+        return f"about once in {months / 12:.0f} years"
+    if months >= 1.5:
+        return f"about once in {months:.0f} months"
+    return "about once a month" if months > 2 / 3 else f"about {per_month:.0f} times a month"
 
 
 def _degrees(point: Floats) -> list[float]:
@@ -119,10 +125,10 @@ def _series(flare: Flare, end: datetime) -> list[dict[str, Any]]:
 
 def _hours(table: IncidentTable, flare: Flare) -> dict[str, Any]:
     end = table.rows["time_end"][flare.events]
-    timed = flare.timed | (end != NEVER)
+    timed = np.array(flare.timed) | (end != NEVER)
     if not timed.any():
         return {"hours": None, "usual_hours": None}
-    counts = by_hour(flare.local[timed], (end - table.time[flare.events])[timed])
+    counts = by_hour(np.array(flare.local)[timed], (end - table.time[flare.events])[timed])
     usual = usual_hours(counts)
     return {
         "hours": counts.round(2).tolist(),

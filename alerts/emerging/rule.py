@@ -45,12 +45,12 @@ class EmergingRule:
         for step, finding in self._scan.run(changes):
             yield step
             now, removed = int(changes.now[step]), int(changes.removed[step])
-            for episode in self._episodes.due(now):
-                self._cool(episode, now)
+            if now >= self._scan.until:
+                for episode in self._episodes.due(now):
+                    self._cool(episode, now)
             if removed >= 0:
-                for episode in self._episodes.open():
-                    if episode.lists(self._scene.table.ids[removed]):
-                        self._review(episode, now)
+                for episode in self._episodes.listing(self._scene.table.ids[removed]):
+                    self._review(episode, now)
             if finding:
                 self._take(finding, now)
             self._scan.until = self._episodes.next_due()
@@ -81,7 +81,7 @@ class EmergingRule:
             return
         flare = Flare(self._scan, group, finding, self._scene.zone)
         told = max((episode.latest for episode in around), default=finding.hour - LONGEST)
-        if flare.stands and (table.time[flare.events] // HOUR > told).sum() >= FLARES_AGAIN:
+        if flare.stands and sum(time // HOUR > told for time in flare.times) >= FLARES_AGAIN:
             alert = self._opening(finding.row, table.groups[group])
             self._tell(Episode(alert, circle_of(finding), finding.hour, now + COOLING), flare)
 
@@ -90,7 +90,7 @@ class EmergingRule:
             episode.latest, episode.until = finding.hour, now + COOLING
         episode.untold += 1
         self._episodes.keep(episode)
-        if episode.untold >= GROWTH * episode.alert.evidence["observed"]:
+        if episode.untold >= GROWTH * episode.observed:
             flare = Flare(self._scan, group, finding, self._scene.zone)
             if flare.stands:
                 self._tell(episode, flare)
@@ -139,10 +139,13 @@ class EmergingRule:
 
     def _tell(self, episode: Episode, flare: Flare) -> None:
         scene, finding, category = self._scene, flare.finding, episode.alert.category or ""
+        shown = flare.rows[-SHOWN:]
+        episode.circle, episode.observed, episode.untold = circle_of(finding), flare.observed, 0
+        episode.ids = [scene.table.ids[row] for row in shown.tolist()]
+        self._scan.watch(shown)
+        self._episodes.keep(episode)
         evidence = self._witness.evidence(flare)
-        spot = self._scan.best_spot(finding, flare.events[-SHOWN:])
-        area = evidence["area"]
-        episode.circle, episode.untold = circle_of(finding), 0
+        spot, area = self._scan.best_spot(finding, flare.events[-SHOWN:]), evidence["area"]
         episode.alert = replace(
             episode.alert,
             severity="critical" if episode.alert.severity == "critical" else _severity(flare),
@@ -154,8 +157,6 @@ class EmergingRule:
             area=area,
             hotspot=scene.hotspot_id(spot) or scene.hotspot_id(finding.row),
         )
-        self._scan.watch(flare.rows)
-        self._episodes.keep(episode)
         scene.emit(episode.alert)
 
     def _end(self, episode: Episode, why: str) -> None:

@@ -21,6 +21,7 @@ Codes = NDArray[np.int32]
 
 FRESH = 7 * HOURS_A_DAY  # what ended longer ago than this is history, not news
 DONE, FULL, FOUND, NOTED = range(4)
+_NO_MARK = Mark(0, 0, 0, 0, 0)
 
 # A scan's settings and state, as one record because each argument of a kernel costs time at every call.
 PLAN = np.dtype(
@@ -94,26 +95,27 @@ def advance(
         if not has_room(pool, slots):
             plan["outcome"] = FULL
             return index
-        noted = clock[index] >= until
-        row = removed[index]
-        if row >= 0:
-            noted = noted or watched[row]
-            mark = mark_of(xyz, row, group[row], time[row])
-            if withdraw_row(pool, slots, links, mark, row):
-                amend(pool, slots, mark, np.int64(-1), plan["lookback"])
-        row = added[index]
-        if row >= 0:
-            mark = mark_of(xyz, row, group[row], time[row])
-            at = file_row(pool, slots, links, mark, row)
+        new, old, at = added[index], removed[index], -1
+        noted = clock[index] >= until or (old >= 0 and watched[old])
+        # The new row goes in first, so a correction that leaves time and place alone makes no new mark.
+        mark = mark_of(xyz, new, group[new], time[new]) if new >= 0 else _NO_MARK
+        if new >= 0:
+            at = file_row(pool, slots, links, mark, new)
             if at >= 0:
                 amend(pool, slots, mark, np.int64(1), plan["lookback"])
-                now = clock[index] // units.HOUR
-                _judge(pool, slots, mark, at, now, plan, near, finding)
+        if old >= 0:
+            gone = mark_of(xyz, old, group[old], time[old])
+            if withdraw_row(pool, slots, links, gone, old):
+                amend(pool, slots, gone, np.int64(-1), plan["lookback"])
+                at = locate(pool, slots, mark)[0] if at >= 0 else at
+        if at >= 0:
+            now = clock[index] // units.HOUR
+            _judge(pool, slots, mark, at, now, plan, near, finding)
+            if finding["odds"] >= finding["threshold"]:
+                finding["threshold"] *= crowding(pool, slots, plan["groups"], now, plan["lookback"])
                 if finding["odds"] >= finding["threshold"]:
-                    finding["threshold"] *= crowding(pool, slots, plan["groups"], now, plan["lookback"])
-                    if finding["odds"] >= finding["threshold"]:
-                        plan["outcome"], finding["row"] = FOUND, row
-                        return index + 1
+                    plan["outcome"], finding["row"] = FOUND, new
+                    return index + 1
         if noted:
             plan["outcome"] = NOTED
             return index + 1

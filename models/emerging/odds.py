@@ -143,7 +143,7 @@ def _circle(near: Floats, count: int, circle: int, x: float, y: float, z: float,
 
 @step
 def _fullest(near: Floats) -> int:
-    """Of the flare-ups that fit about as well as the best, the one with most marks, so none is left untold."""
+    """Of the flare-ups that fit about as well as the best, the fullest, so that no mark is left untold."""
     ratios, marks, flares = near[RATIOS], near[MARKS], CENTRES * len(RADII) * LANES
     best = 0
     for flare in range(flares):

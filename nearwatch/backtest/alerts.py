@@ -48,7 +48,7 @@ class AlertScores(msgspec.Struct):
 
 
 def scored_period(past: Past) -> tuple[int, int] | None:
-    """From day 120, or half way if that is sooner, to a week before the end. None if there is no such time."""
+    """From day 120, or half way if that is sooner, to a week before the end. None if that is too short."""
     time = np.sort(released(past.records))
     gaps, strays = np.flatnonzero(np.diff(time) > STRAY_GAP) + 1, STRAY_SHARE * len(time)
     first = int(time[gaps[gaps <= strays].max(initial=0)])
@@ -66,7 +66,7 @@ def score_alerts(
     seed: int,
     progress: Callable[[int], None],
 ) -> AlertScores:
-    """Run the rule on history, on `shuffles` shuffled copies and on `plantings` copies with planted series."""
+    """Run the rule on history, on shuffled copies of it and on copies with planted series."""
     if not (0 <= shuffles <= MOST_RUNS and 0 <= plantings <= MOST_RUNS):
         raise InputError(f"the numbers of shuffles and plantings are from 0 to {MOST_RUNS:,}")
     start, end = period

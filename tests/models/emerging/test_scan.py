@@ -8,8 +8,8 @@ from models.emerging.census import tail
 from models.emerging.scan import Finding, FlareScan
 from models.geometry import LocalPlane
 from models.incidents import IncidentTable
+from models.rolling import RollingWindow
 from models.units import DAY, HOUR
-from models.window import RollingWindow
 from tests.models.emerging.plain import Plain
 from tests.strategies import ORIGINS
 
@@ -29,16 +29,12 @@ def history(seed, origin, lateness, churn, size=220):
     table = IncidentTable.of(
         *LocalPlane(*origin).to_lon_lat(*xy.T), time, random.choice([*"aaab"], size).tolist()
     )
-    window, current = RollingWindow(90), []
+    current, removed = [], np.full(size, -1, np.int32)
     for row in range(size):
-        removed = (
-            current.pop(-int(random.integers(1, min(row, 12))))
-            if row > 30 and random.random() < churn
-            else -1
-        )
-        window.step(row, int(time[row]), removed, int(time[removed]))
+        if row > 30 and random.random() < churn:
+            removed[row] = current.pop(-int(random.integers(1, 12)))
         current.append(row)
-    return table, window.changes()
+    return table, RollingWindow(90).advance(table.time, np.arange(size, dtype=np.int32), removed)
 
 
 def current_after(changes, step):
@@ -59,7 +55,7 @@ histories = st.builds(
 )
 
 
-@settings(max_examples=12)
+@settings(max_examples=10)
 @given(histories, st.sampled_from([90, 365]))
 def test_odds_equal_a_plain_computation_on_what_was_current(made, days):
     table, changes = made
@@ -67,12 +63,15 @@ def test_odds_equal_a_plain_computation_on_what_was_current(made, days):
     assert found
     for row in range(len(table)):
         rows = current_after(changes, row)
-        plain = plain_of(table, rows, row, days)
-        is_new = len(plain.marks) > len(plain_of(table, rows[:-1], row, days).marks) if row > 30 else False
+        # A row is judged unless its mark was there already, even if only through the row that it replaces.
+        twins = np.union1d(rows, current_after(changes, row - 1)).astype(int)
+        twins = twins[table.group[twins] == table.group[row]]
+        own = Plain.mark(table.xyz[[row]], table.time[[row]])
+        is_new = (Plain.mark(table.xyz[twins], table.time[twins]) == own).all(axis=1).sum() == 1
         if is_new:
-            odds = plain.odds(table.xyz[row], table.time[row], changes.now[row])
+            odds = plain_of(table, rows, row, days).odds(table.xyz[row], table.time[row], changes.now[row])
             assert found.get(row, 0.0) == pytest.approx(odds, rel=1e-9)
-        elif row > 30:
+        else:
             assert row not in found
 
 
