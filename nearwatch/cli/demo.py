@@ -68,8 +68,8 @@ def _welcome(entrance: "Entrance", simulated: bool) -> None:
     lines = [
         f"\nnearwatch is at {entrance.url}. Each link works once; open a second role in a private window.\n"
     ]
-    lines += [f"  {role:<9} {link}" for role, link in entrance.links.items()]
-    lines += [f"  API token {entrance.token}\n"]
+    lines += [f"  {role:<10} {link}" for role, link in entrance.links.items()]
+    lines += [f"  API token  {entrance.token}\n"]
     if simulated:
         lines += [
             "The data are simulated. In the next half minute a burglary series emerges on the operator's map,"

@@ -16,6 +16,9 @@ port_option = click.option(
 
 def prepare_process() -> None:
     """For a process that only serves. Call it after the imports."""
+    from nearwatch.cli.compiling import announce_compiling
+
+    announce_compiling()
     # Events and outlines are freed by reference counting; searching them for cycles is a quarter of the work.
     gc.freeze()
     gc.set_threshold(100_000)
