@@ -24,7 +24,7 @@ class _Collection(msgspec.Struct):
 
 def check_files(console: ConsoleSettings) -> None:
     """Refuse at the start what would otherwise show as an empty map."""
-    for key in ("pmtiles", "geojson", "beats"):
+    for key in ("pmtiles", "geojson"):
         if not (path := getattr(console, key)):
             continue
         try:
@@ -40,8 +40,8 @@ def check_files(console: ConsoleSettings) -> None:
 
 @router.get("/api/map")
 async def map_settings(service: Context, user: Staff) -> Response:
-    """The base map and the beats, each null if there is none."""
-    console = service.settings.console
+    """The base map and the beats, each null if there is none. `beats.name` is the property that names one."""
+    console, alerting = service.settings.console, service.settings.alerting
     base: dict[str, Any] | None = None
     if console.tile_url:
         base = {"kind": "tiles", "url": console.tile_url}
@@ -49,7 +49,7 @@ async def map_settings(service: Context, user: Staff) -> Response:
         base = {"kind": "pmtiles", "url": "/api/map/base.pmtiles"}
     elif console.geojson:
         base = {"kind": "geojson", "url": "/api/map/base.geojson"}
-    beats = "/api/map/beats.geojson" if console.beats else None
+    beats = {"url": "/api/map/beats.geojson", "name": alerting.beat_name} if alerting.beats else None
     return reply({"base": base, "attribution": console.attribution, "beats": beats})
 
 
@@ -66,10 +66,10 @@ async def base_geojson(service: Context, user: Staff) -> Response:
 
 @router.get("/api/map/beats.geojson")
 async def beats(service: Context, user: Staff) -> Response:
-    return _file(service.settings.console.beats, GEOJSON)
+    return _file(service.settings.alerting.beats, GEOJSON)
 
 
 def _file(path: str | None, media_type: str) -> Response:
     if path is None:
-        raise HTTPException(404, "none is set under [console]")
+        raise HTTPException(404, "the settings name no such file")
     return FileResponse(path, media_type=media_type)

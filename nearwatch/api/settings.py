@@ -68,7 +68,6 @@ class ConsoleSettings(Section):
     pmtiles: str | None = None  # a file
     geojson: str | None = None  # a file of streets, water or boundaries
     attribution: str = ""
-    beats: str | None = None  # a GeoJSON file of beats or districts
 
     def __post_init__(self) -> None:
         if sum(map(bool, (self.tile_url, self.pmtiles, self.geojson))) > 1:

@@ -16,6 +16,18 @@ from nearwatch.settings import load_settings
 from tests.services import until
 
 START = datetime(2024, 3, 1, 12, tzinfo=UTC)
+_RING = [[-75.17, 39.94], [-75.15, 39.94], [-75.15, 39.96], [-75.17, 39.96], [-75.17, 39.94]]
+BEATS = {  # one beat, around the incidents' corner
+    "type": "FeatureCollection",
+    "features": [
+        {
+            "type": "Feature",
+            "geometry": {"type": "Polygon", "coordinates": [_RING]},
+            "properties": {"BEAT": 12},
+        }
+    ],
+}
+_NUMBERS = itertools.count(1)  # of users, who may outlast a server
 _NO_AUTHORITIES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # loading the usual ones is slow
 
 
@@ -40,7 +52,6 @@ class Api:
         self.server, self.service = server, server.service
         self.url = f"http://127.0.0.1:{self.service.settings.server.port}"
         self._stack = stack
-        self._numbers = itertools.count(1)
         self._feed = None
 
     def stranger(self):
@@ -48,7 +59,7 @@ class Api:
         return self._stack.enter_context(httpx.Client(base_url=self.url, timeout=120, verify=_NO_AUTHORITIES))
 
     def user(self, role, officer=None, jurisdictions=(), name=None, password=None):
-        user = User(name or f"{role}-{next(self._numbers)}", role, officer, tuple(jurisdictions))
+        user = User(name or f"{role}-{next(_NUMBERS)}", role, officer, tuple(jurisdictions))
         return self.service.accounts.add(user, password)
 
     def token(self, role, **more):

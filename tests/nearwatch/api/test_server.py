@@ -12,7 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from models.errors import InputError
 from nearwatch.api.server import MAX_HEADER_BYTES, Failed, Server, listen, open_service
 from nearwatch.settings import load_settings
-from tests.nearwatch.api.serving import incident, serving
+from tests.nearwatch.api.serving import BEATS, incident, serving
 
 SECRET = "p-4711-secret"
 
@@ -41,20 +41,21 @@ def test_a_tile_url_allows_its_host_for_images_and_never_for_scripts(tmp_path):
 def test_a_pmtiles_file_is_read_by_ranges(tmp_path):
     tiles, beats = tmp_path / "city.pmtiles", tmp_path / "beats.geojson"
     tiles.write_bytes(b"PMTiles\x03" + bytes(range(256)))
-    beats.write_text(json.dumps({"type": "FeatureCollection", "features": []}), encoding="utf-8-sig")
-    with serving(tmp_path, {"console.pmtiles": str(tiles), "console.beats": str(beats)}) as api:
+    beats.write_text(json.dumps(BEATS), encoding="utf-8-sig")
+    settings = {"console.pmtiles": str(tiles), "alerting.beats": str(beats), "alerting.beat_name": "BEAT"}
+    with serving(tmp_path, settings) as api:
         operator = api.client("operator")
         addresses = operator.get("/api/map").json()
         answer = operator.get(addresses["base"]["url"], headers={"Range": "bytes=18-20"})
         assert (answer.status_code, answer.content) == (206, bytes([10, 11, 12]))
-        assert operator.get(addresses["beats"]).json()["features"] == []
+        assert (operator.get(addresses["beats"]["url"]).json(), addresses["beats"]["name"]) == (BEATS, "BEAT")
 
 
 @pytest.mark.parametrize(
     ("overrides", "cause"),
     [
         ({"console.pmtiles": __file__}, "not a PMTiles file"),
-        ({"console.beats": __file__}, "console.beats"),
+        ({"alerting.beats": __file__}, "cannot read the beats"),
         ({"console.geojson": "missing.geojson"}, "No such file"),
         ({"console.tile_url": "https://a.example;script-src/{z}/{x}/{y}"}, "tile_url"),
         ({"console.tile_url": "https://a.example/{z}/{x}/{y}", "console.geojson": "a"}, "only one"),

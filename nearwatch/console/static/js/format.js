@@ -3,6 +3,7 @@
 import { serverNow, zoneOf } from "./live/status.js";
 
 export const NONE = "–";
+export const DAY = 86_400_000; // milliseconds
 
 const missing = (value) => value === null || value === undefined;
 
@@ -30,11 +31,14 @@ export const place = (lon, lat) => `${lat.toFixed(5)}, ${lon.toFixed(5)}`;
 
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
+/** A bare number, as many districts have, would be a riddle by itself. */
+export const areaName = (name, kind = "Area") => (/^\d+\w?$/.test(name) ? `${kind} ${name}` : name);
+
 export const hour = (number) => `${String(number).padStart(2, "0")}:00`;
 
 /** Any value from a record. */
 export function value(given) {
-  if (missing(given)) return NONE;
+  if (missing(given) || given.length === 0) return NONE;
   if (typeof given === "boolean") return given ? "yes" : "no";
   if (Array.isArray(given)) return given.map(value).join(", ");
   if (typeof given !== "object") return String(given);
@@ -42,25 +46,35 @@ export function value(given) {
 }
 
 /** Times are those of the jurisdiction, or else of this browser. */
-function timeFormat(options) {
+function timeFormat(options, locale = "en-GB") {
   const formats = new Map(); // slow to make
   return (time, jurisdiction) => {
     if (missing(time)) return NONE;
     const timeZone = zoneOf(jurisdiction);
     if (!formats.has(timeZone))
-      formats.set(timeZone, new Intl.DateTimeFormat("en-GB", { ...options, timeZone }));
+      formats.set(timeZone, new Intl.DateTimeFormat(locale, { ...options, timeZone }));
     return formats.get(timeZone).format(new Date(time));
   };
 }
 
-const DAY = { day: "numeric", month: "short" };
+// Only the reader's own English knows their zone as EST or AEST, and not as an offset.
+const { locale } = new Intl.DateTimeFormat().resolvedOptions();
+const zoneParts = timeFormat(
+  { hour: "numeric", timeZoneName: "short" },
+  locale.startsWith("en") ? locale : "en-GB",
+);
+
+const withZone = (format) => (time, jurisdiction) =>
+  missing(time) ? NONE : `${format(time, jurisdiction)} ${zoneParts(time, jurisdiction).split(" ").at(-1)}`;
+
+const DATE = { day: "numeric", month: "short" };
 const CLOCK = { hour: "2-digit", minute: "2-digit" };
 
-export const day = timeFormat(DAY);
-export const date = timeFormat({ ...DAY, year: "numeric" });
-export const clock = timeFormat({ ...CLOCK, timeZoneName: "short" });
-export const moment = timeFormat({ weekday: "short", ...DAY, ...CLOCK });
-export const fullMoment = timeFormat({ ...DAY, year: "numeric", ...CLOCK, timeZoneName: "short" });
+export const day = timeFormat(DATE);
+export const date = timeFormat({ ...DATE, year: "numeric" });
+export const clock = withZone(timeFormat(CLOCK));
+export const moment = timeFormat({ weekday: "short", ...DATE, ...CLOCK });
+export const fullMoment = withZone(timeFormat({ ...DATE, year: "numeric", ...CLOCK }));
 
 export function duration(minutes) {
   if (minutes < 90) return `${Math.round(minutes)} min`;

@@ -17,7 +17,8 @@ function details(entry) {
 
 const COLUMNS = [
   ["When", ({ time }) => fullMoment(time), "nowrap"],
-  ["User", ({ user, role }) => [user || "Unknown", " ", h("span.muted", role)]],
+  ["User", ({ user }) => user || "Unknown"],
+  ["Role", ({ role }) => role],
   ["Action", ({ action }) => h("code", action), "nowrap"],
   ["Target", ({ target, jurisdiction }) => joined(target, distinct(jurisdiction))],
   ["Details", details],

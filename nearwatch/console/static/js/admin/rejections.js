@@ -8,6 +8,8 @@ import { button } from "../ui/controls.js";
 import { ask } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 
+const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
+
 export async function rejections(refresh) {
   const { total, rejections: rows } = await get("/api/rejections", { limit: 200 });
   const columns = [
@@ -19,7 +21,7 @@ export async function rejections(refresh) {
       ],
       "nowrap",
     ],
-    ["Reason", ({ reason, detail }) => [badge(inWords(reason), "warning"), h("p", detail)]],
+    ["Reason", ({ reason, detail }) => [badge(inWords(reason), "warning"), h("p", withCode(detail))]],
     ["What was sent", ({ payload }) => h("code", payload)],
     [
       "Actions",

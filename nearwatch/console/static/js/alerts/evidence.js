@@ -1,6 +1,17 @@
 // The evidence for each kind of alert.
 
-import { capital, count, duration, fullMoment, hour, number, percent, place, pValue } from "../format.js";
+import {
+  capital,
+  count,
+  duration,
+  fixed,
+  fullMoment,
+  hour,
+  number,
+  percent,
+  place,
+  pValue,
+} from "../format.js";
 import { eventList, reasonList } from "../people/reasons.js";
 import { hourChart, periodChart } from "../ui/charts.js";
 import { badge, facts, figures, note, section, table } from "../ui/content.js";
@@ -24,6 +35,7 @@ export const offenderList = (title, ids) =>
 
 function emerging({ evidence, jurisdiction }) {
   const { observed, expected, ratio, series, hours, usual_hours: usual } = evidence;
+  const began = Math.min(...evidence.incidents.map(({ time }) => Date.parse(time)));
   return [
     figures([
       ["Observed", number(observed)],
@@ -33,7 +45,7 @@ function emerging({ evidence, jurisdiction }) {
     series.length > 0 &&
       section(
         "Observed against expected",
-        periodChart(series, jurisdiction),
+        periodChart(series, jurisdiction, began),
         h(
           "small",
           `Within ${number(evidence.radius)} m, against ${count(evidence.baseline_days, "day")} of history.`,
@@ -73,7 +85,7 @@ function searchArea(area) {
   const columns = [
     ["Area", ({ rank }) => [h("i.swatch.search", { style: { opacity: 1 / rank } }), rank]],
     ["Share of the model's weight", ({ share }) => percent(share), "number"],
-    ["km²", ({ area_km2 }) => number(area_km2, 2), "number"],
+    ["km²", ({ area_km2 }) => fixed(area_km2), "number"],
   ];
   return section(
     "Search area",
@@ -102,7 +114,7 @@ const series = ({ evidence, personal, jurisdiction }) => [
 
 export const PAIR_COLUMNS = [
   ["Pairs", (found) => number(found.count), "number"],
-  ["Chance", (found) => number(found.expected, 1), "number"],
+  ["Chance", (found) => fixed(found.expected, 1), "number"],
   ["q", (found) => pValue(found.q), "number"],
 ];
 

@@ -1,12 +1,10 @@
 // The incidents behind an alert or a hotspot.
 
 import { emit } from "../events.js";
-import { moment, number } from "../format.js";
+import { DAY, moment, number } from "../format.js";
 import { periodChart } from "../ui/charts.js";
 import { section, table } from "../ui/content.js";
 import { button } from "../ui/controls.js";
-
-const DAY = 86_400_000;
 
 /** `total` may be more than are listed. */
 export function incidentList(incidents, jurisdiction, total = incidents.length) {

@@ -1,7 +1,7 @@
 // How an alert is summed up, wherever it is listed.
 
 import { path } from "../api.js";
-import { joined, moment } from "../format.js";
+import { areaName, joined, moment } from "../format.js";
 import { distinct } from "../live/status.js";
 import { badge } from "../ui/content.js";
 import { ENDINGS } from "../words.js";
@@ -15,8 +15,8 @@ export const hotspotLink = (id) => path`#/hotspots/${id}`;
 export const whereabouts = (alert) =>
   joined(
     alert.personal?.name ?? alert.person,
-    alert.area,
-    alert.beats.join(", "),
+    areaName(alert.area),
+    alert.beats.map((beat) => areaName(beat, "Beat")).join(", "),
     distinct(alert.jurisdiction),
   );
 

@@ -12,7 +12,7 @@ import { card, figures, loaded, page, table } from "../ui/content.js";
 import { ENDINGS, KINDS } from "../words.js";
 import { communities } from "./communities.js";
 import { modelCard } from "./model.js";
-import { activeHotspots, CATEGORY_COLUMN, hotspotTable, routeTable } from "./tables.js";
+import { activeHotspots, CATEGORY_COLUMN, hotspotTable, loadWindows, routeTable } from "./tables.js";
 
 const LISTED = 25;
 
@@ -68,7 +68,7 @@ const routes = async () =>
   card(
     "Near-repeat routes",
     { text: "Pairs of cells with more near repeats than chance gives, in all areas." },
-    await routeTable(LISTED),
+    await routeTable(LISTED, await loadWindows()),
   );
 
 function outcomes() {

@@ -25,7 +25,7 @@ export async function communities() {
     figure("Mean score", "mean_probability", percent),
     figure("High scores", "high", number),
     figure("Violations, 30 days", "violations", number),
-    ["Active hotspots", hotspotsOf],
+    ["Active hotspots", hotspotsOf, "long"],
   ];
   const text = `A figure is withheld if it could point at fewer than ${small_count} people. A hotspot in a community says nothing about anyone who lives there.`;
   return card(

@@ -3,9 +3,9 @@
 import { PAIR_COLUMNS, ROUTE_COLUMN } from "../alerts/evidence.js";
 import { hotspotLink } from "../alerts/labels.js";
 import { get } from "../api.js";
-import { capital, fixed, joined, moment, NONE, number, percent, place } from "../format.js";
+import { areaName, capital, fixed, joined, moment, NONE, number, percent, place } from "../format.js";
 import { distinct } from "../live/status.js";
-import { extent, positions } from "../map/geometry.js";
+import { areaNear, extent, positions } from "../map/geometry.js";
 import { filters } from "../room/filters.js";
 import { stateLabel } from "../room/hotspot.js";
 import { table } from "../ui/content.js";
@@ -27,7 +27,7 @@ export function hotspotTable(features) {
   const columns = [
     ["No.", ({ rank }) => rank],
     ["Hotspot", ({ id, category }) => h("a", { href: hotspotLink(id) }, capital(category))],
-    ["Where", (row) => joined(row.area ?? place(row.lon, row.lat), distinct(row.jurisdiction))],
+    ["Where", (row) => joined(areaName(row.area) ?? place(row.lon, row.lat), distinct(row.jurisdiction))],
     ["State", ({ state }) => stateLabel(state)],
     ["Recent", ({ recent }) => number(recent), "number"],
     ["In all", ({ size }) => number(size), "number"],
@@ -41,7 +41,19 @@ export function hotspotTable(features) {
   return table("Active hotspots", columns, rows, "No hotspot is active.");
 }
 
-export async function routeTable(limit) {
+/** The window's incidents as columns, for each chosen jurisdiction. */
+export const loadWindows = async () =>
+  (await get("/api/incidents", { jurisdiction: filters().jurisdiction, cached: true })).jurisdictions;
+
+function nearColumn(windows, placeOf) {
+  const near = (row) => {
+    const own = windows.find(({ jurisdiction }) => jurisdiction === row.jurisdiction);
+    return own && areaName(areaNear(own, placeOf(row)));
+  };
+  return windows.some(({ areas }) => areas.length) && ["Near", near];
+}
+
+export async function routeTable(limit, windows) {
   const { routes, notes } = await get("/api/flows", {
     ...filters(),
     area: null,
@@ -51,6 +63,7 @@ export async function routeTable(limit) {
   });
   const columns = [
     CATEGORY_COLUMN,
+    nearColumn(windows, ({ from }) => from),
     ROUTE_COLUMN,
     ["Cell, m", ({ side }) => number(side), "number"],
     ...PAIR_COLUMNS,
@@ -63,16 +76,17 @@ export async function routeTable(limit) {
   );
 }
 
-export async function zoneTable(limit) {
+export async function zoneTable(limit, windows) {
   const { features } = await get("/api/zones", { ...filters(), area: null, cached: true });
   const best = features.sort((a, b) => b.properties.expected - a.properties.expected).slice(0, limit);
   const centre = ({ geometry }) => {
     const [west, south, east, north] = extent(positions(geometry));
-    return place((west + east) / 2, (south + north) / 2);
+    return [(west + east) / 2, (south + north) / 2];
   };
   const columns = [
     CATEGORY_COLUMN,
-    ["Centre", (row) => row.centre, "nowrap"],
+    nearColumn(windows, (row) => row.centre),
+    ["Centre", (row) => place(...row.centre), "nowrap"],
     ["Expected a day", ({ expected }) => fixed(expected), "number"],
   ];
   const rows = best.map((zone) => ({ ...zone.properties, centre: centre(zone) }));

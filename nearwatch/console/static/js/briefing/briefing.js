@@ -2,10 +2,10 @@
 
 import { describeMatch } from "../admin/match.js";
 import { alertLink, standing, whereabouts } from "../alerts/labels.js";
-import { activeHotspots, hotspotTable, routeTable, zoneTable } from "../analysis/tables.js";
+import { activeHotspots, hotspotTable, loadWindows, routeTable, zoneTable } from "../analysis/tables.js";
 import { get, session } from "../api.js";
 import { on } from "../events.js";
-import { capital, count, fullMoment, joined, moment, number, place } from "../format.js";
+import { areaName, capital, count, fullMoment, joined, moment, number, place } from "../format.js";
 import { allAlerts } from "../live/alerts.js";
 import { serverNow } from "../live/status.js";
 import { extentOfSummaries } from "../map/geometry.js";
@@ -58,13 +58,13 @@ const inFull = (alerts) =>
 
 async function sheet(hours) {
   const { jurisdiction, area, category } = filters();
-  const [hotspots, summaries, all, { silences }, routes, zones] = await Promise.all([
+  const windows = await loadWindows();
+  const [hotspots, summaries, { silences }, routes, zones] = await Promise.all([
     activeHotspots(),
     loadSummaries(),
-    get("/api/incidents", { jurisdiction, cached: true }),
     get("/api/silences"),
-    routeTable(LISTED.routes),
-    zoneTable(LISTED.zones),
+    routeTable(LISTED.routes, windows),
+    zoneTable(LISTED.zones, windows),
   ]);
   const recent = await get("/api/incidents", { ...filters(), days: hours / 24, cached: true });
   const alerts = allAlerts().filter((alert) => alert.kind !== "recidivism_risk" && passesFilters(alert));
@@ -88,7 +88,7 @@ async function sheet(hours) {
   return [
     h(
       "header",
-      h("h2", joined("Shift briefing", jurisdiction, area, capital(category))),
+      h("h2", joined("Shift briefing", jurisdiction, areaName(area), capital(category))),
       h(
         "p.muted",
         `Prepared ${fullMoment(serverNow(), jurisdiction)} by ${session.user.name}. Latest incident: ${fullMoment(newestTime(), jurisdiction)}.`,
@@ -108,11 +108,7 @@ async function sheet(hours) {
     ]),
     section("Open alerts", alertList(open, "None.")),
     section("In hand or shelved", alertList(inHand, "None.")),
-    section(
-      "Busiest active hotspots",
-      bounds && sketch(bounds, all.jurisdictions, listed),
-      hotspotTable(listed),
-    ),
+    section("Busiest active hotspots", bounds && sketch(bounds, windows, listed), hotspotTable(listed)),
     section(area ? "Watch zones for the next day, in all areas" : "Watch zones for the next day", zones),
     section(area ? "Near-repeat routes, in all areas" : "Near-repeat routes", routes),
     section(`Resolved by staff in the last ${count(hours, "hour")}`, alertList(resolved, "None.")),

@@ -1,11 +1,13 @@
-// Where the map looks. It moves by itself only to the first data, and to what someone opens.
+// Where the map looks. It moves by itself only to the first data, and to what someone opens or chooses.
 
 import { on } from "../events.js";
 import { filters, loadSummaries } from "../room/filters.js";
-import { extent, extentOfSummaries, positions } from "./geometry.js";
+import { attempt } from "../ui/controls.js";
+import { extent, extentOfMost, extentOfSummaries, positions } from "./geometry.js";
 
 export function steer(map, signal) {
   let framed = null; // the jurisdiction filter for which the whole extent was last shown
+  let framedArea = "";
   let focused = null;
 
   function fit(bounds, options) {
@@ -31,7 +33,16 @@ export function steer(map, signal) {
     async frame() {
       if (framed === filters().jurisdiction) return;
       framed = filters().jurisdiction;
-      if (!focused) await showAll(0);
+      if (!focused && !filters().area) await showAll(0);
+    },
+    /** Call with the incidents that pass the filters. */
+    frameArea(windows) {
+      const { area } = filters();
+      if (area === framedArea) return;
+      framedArea = area;
+      const bounds = area && extentOfMost(windows);
+      if (bounds) fit(bounds, { margin: 0.12, duration: 400 });
+      else attempt(() => showAll())();
     },
     /** `key` names what the features belong to, so that an update to it leaves the view alone. */
     focus(key, features) {

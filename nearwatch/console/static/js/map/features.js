@@ -1,17 +1,21 @@
 // The API's answers as the features that the layers draw.
 
+import { view } from "../room/view.js";
 import { arrow, circle, feature, square } from "./geometry.js";
 
 const MOST_PINS = 300;
 const ZONES_OF_EACH = 5; // when several categories are shown at once
 
-/** Only the properties that are drawn or shown on hover, since each is copied to the map's worker. */
+/** The smallest on top, with only the properties that are used, since each is copied to the map's worker. */
 export const hotspotFeatures = ({ features }) =>
-  features.map(({ geometry, properties: { id, category, state, level, size } }) => ({
-    type: "Feature",
-    geometry,
-    properties: { id, category, state, level, size },
-  }));
+  features
+    .filter(({ properties }) => view.layers[properties.state])
+    .sort((a, b) => b.properties.size - a.properties.size)
+    .map(({ geometry, properties: { id, category, state, level, size } }) => ({
+      type: "Feature",
+      geometry,
+      properties: { id, category, state, level, size },
+    }));
 
 export const flowFeatures = ({ features }) =>
   features.flatMap((each) =>

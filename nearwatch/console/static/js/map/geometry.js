@@ -80,9 +80,29 @@ export function extent(points) {
 export const extentOfSummaries = (summaries) =>
   extent(summaries.flatMap(({ bounds }) => (bounds ? [bounds.slice(0, 2), bounds.slice(2)] : [])));
 
-/** A label for each area, at the median of its incidents. `windows` are the API's columns. */
+const quantile = (values, share) => Float64Array.from(values).sort()[Math.round(share * (values.length - 1))];
+
+/** Around all but the stray incidents; null if there are none. `windows` are the API's columns. */
+export function extentOfMost(windows) {
+  const columns = ["lon", "lat"].map((name) => windows.flatMap((each) => each[name]));
+  if (!columns[0].length) return null;
+  return [0.02, 0.98].flatMap((share) => columns.map((values) => quantile(values, share)));
+}
+
+/** The area of the incident nearest a place, which says more to a reader than its coordinates. */
+export function areaNear({ areas, area, lon, lat }, [x, y]) {
+  const squeeze = Math.cos(y * RADIAN);
+  let [least, code] = [Infinity, -1];
+  for (let row = 0; row < area.length; row++) {
+    const squared = ((lon[row] - x) * squeeze) ** 2 + (lat[row] - y) ** 2;
+    if (squared < least) [least, code] = [squared, area[row]];
+  }
+  return areas[code];
+}
+
+/** A label for each area, at the median of its incidents. */
 export function areaLabels(windows) {
-  const median = (values) => Float64Array.from(values).sort()[values.length >> 1];
+  const median = (values) => quantile(values, 0.5);
   return windows.flatMap(({ areas, area, lon, lat }) => {
     const rows = areas.map(() => []);
     for (let row = 0; row < area.length; row++) rows[area[row]]?.push(row);

@@ -50,6 +50,7 @@ const symbol = (id, source, filter, layout) => ({
   layout: { "icon-allow-overlap": true, "icon-ignore-placement": true, ...layout },
 });
 
+const OF_OPEN_CATEGORY = ["==", ["get", "category"], ["global-state", "category"]];
 const DASHED = { "line-dasharray": [3, 2] };
 
 /** Cells and arrows, for the flow layer and for a flow alert alike. */
@@ -73,21 +74,28 @@ export const SOURCES = ["areas", "beats", "zones", "hotspots", "flows", "alerts"
 /** Incidents are drawn just under this layer, and the backdrop under the first. */
 export const ABOVE_INCIDENTS = "flows-cells";
 
-export function dataLayers({ colouring, layers }, labelAreas) {
+export function dataLayers({ colouring, layers }, labelAreas, beatName = "name") {
   const [tint, accent] = [hotspotColour(colouring), colour("accent")];
   const fading = is("state", "cooling", "ended");
   const edge = byZoom(10, 0.9, 14, 2);
   const beats = ["literal", layers.beats];
+  // In a big city the common categories chain into hotspots that cover whole districts, one over another.
+  // They recede with size, as do other categories than the one that is open, so that the small stand out.
+  const bySize = (small, large) => [
+    "*",
+    ["interpolate", ["linear"], ["get", "size"], 10, small, 60, (small + 3 * large) / 4, 200, large],
+    ["case", ["!", ["to-boolean", ["global-state", "category"]]], 1, OF_OPEN_CATEGORY, 1, 0.25],
+  ];
   return [
     line("beats", "beats", beats, colour("muted"), 1, { "line-opacity": 0.55 }),
     fill("zones", "zones", true, colour("zone"), 0.3),
     line("zone-edges", "zones", true, colour("zone"), byZoom(11, 0.4, 14, 1)),
-    fill("hotspots", "hotspots", true, tint, ["case", fading, 0.07, 0.17]),
-    line("hotspot-edges", "hotspots", ["!", fading], tint, edge),
-    line("fading-edges", "hotspots", fading, tint, edge, DASHED),
+    fill("hotspots", "hotspots", true, tint, ["case", fading, bySize(0.06, 0), bySize(0.2, 0.015)]),
+    line("fading-edges", "hotspots", fading, tint, edge, { ...DASHED, "line-opacity": bySize(0.75, 0.3) }),
+    line("hotspot-edges", "hotspots", ["!", fading], tint, edge, { "line-opacity": bySize(1, 0.35) }),
     ...flowLayers("flows", byZoom(10, 1, 14, 2.4)),
     { id: "area-names", source: "areas", filter: ["literal", labelAreas], ...lettering(["get", "name"], 12) },
-    { id: "beat-names", source: "beats", filter: beats, ...lettering(["to-string", ["get", "name"]]) },
+    { id: "beat-names", source: "beats", filter: beats, ...lettering(["to-string", ["get", beatName]]) },
     fill("search", "focus", is("kind", "search"), accent, 0.14),
     line("search-edges", "focus", is("kind", "search"), accent, 1, { "line-opacity": 0.6 }),
     ...flowLayers("focus", 3.2),
@@ -107,7 +115,7 @@ export function dataLayers({ colouring, layers }, labelAreas) {
     symbol("peak", "focus", is("kind", "peak"), { "icon-image": "peak" }),
     symbol("alerts", "alerts", true, {
       "icon-image": ["get", "severity"],
-      "icon-size": byZoom(10, 0.75, 13, 1),
+      "icon-size": byZoom(10, ["match", ["get", "severity"], "info", 0.55, 0.8], 13, 1),
       "symbol-sort-key": ["get", "order"],
     }),
   ];

@@ -63,7 +63,7 @@ export async function openMap(container, settings, focus, signal) {
   const [base] = await Promise.all([openBase(settings.base).catch(baseFailed), map.once("style.load")]);
   if (base) map.addSource("base", base.source);
   for (const name of SOURCES) map.addSource(name, { type: "geojson", data: collection([]) });
-  if (settings.beats) map.getSource("beats").setData(new URL(settings.beats, location).href);
+  if (settings.beats) map.getSource("beats").setData(new URL(settings.beats.url, location).href);
 
   const ink = {};
   const points = pointLayers(ink);
@@ -80,7 +80,7 @@ export async function openMap(container, settings, focus, signal) {
     for (const id of map.getLayersOrder()) map.removeLayer(id);
     drawImages(map);
     for (const layer of base?.layers() ?? [points.backdrop]) map.addLayer(layer);
-    for (const layer of dataLayers(view, !base && !settings.beats)) map.addLayer(layer);
+    for (const layer of dataLayers(view, !base && !settings.beats, settings.beats?.name)) map.addLayer(layer);
     map.addLayer(points.incidents, ABOVE_INCIDENTS);
   }
 
@@ -99,6 +99,7 @@ export async function openMap(container, settings, focus, signal) {
     const { alert, hotspot } = focus();
     const features = focusFeatures(focus());
     show("focus", features);
+    map.setGlobalStateProperty("category", (alert ?? hotspot?.properties)?.category ?? null);
     camera.focus(`${(alert ?? hotspot)?.id} ${Boolean(alert?.personal?.search_area)}`, features);
   }
 
@@ -140,6 +141,7 @@ export async function openMap(container, settings, focus, signal) {
         show("areas", areaLabels(data.jurisdictions));
         attempt(camera.frame)();
       }
+      if (name === "incidents") camera.frameArea(data?.jurisdictions ?? []);
       return data && points[name].count;
     },
   };

@@ -2,18 +2,23 @@
 
 import { address, get } from "../api.js";
 import { every, on, paced } from "../events.js";
+import { HOTSPOT_STATES } from "../words.js";
 import { filters } from "./filters.js";
 import { asOf, chosenStatuses, markedDays, view } from "./view.js";
 
 const MOST_FLOWS = 150;
 
-/** `query()` gives null while the part is not wanted. New events refetch it once it is `fresh` seconds old. */
+/**
+ * `query()` gives null while the part is not wanted. New events refetch it once it is `fresh` seconds old,
+ * and a change in its query or its `mark()` does so at once.
+ */
 const PARTS = {
   hotspots: {
     where: "/api/hotspots",
     fresh: 0,
     query: () =>
       view.layers.hotspots ? { ...filters(), ...asOf(), active: view.layers.ended ? null : true } : null,
+    mark: () => Object.keys(HOTSPOT_STATES).map((state) => view.layers[state]),
   },
   incidents: {
     where: "/api/incidents",
@@ -25,7 +30,7 @@ const PARTS = {
     where: "/api/incidents",
     fresh: 1800,
     query: () => ({ jurisdiction: filters().jurisdiction, cached: true }),
-    size: () =>
+    mark: () =>
       Math.round(
         4 * Math.log2(1 + chosenStatuses().reduce((sum, each) => sum + each.incidents_in_window, 0)),
       ),
@@ -50,9 +55,9 @@ export function followFeeds(take, report, signal) {
   const held = {};
   let news = 0; // when events last came
 
-  async function update(name, { where, fresh, query, size }) {
+  async function update(name, { where, fresh, query, mark }) {
     const wanted = query();
-    const key = wanted && `${address(where, wanted)} ${size?.()}`;
+    const key = wanted && `${address(where, wanted)} ${mark?.()}`;
     const { key: before, asked = 0 } = held[name] ?? {};
     const now = performance.now();
     const overtaken = wanted && !wanted.at && news > asked && now - asked >= fresh * 1000;

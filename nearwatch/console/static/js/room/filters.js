@@ -2,7 +2,7 @@
 
 import { get, session } from "../api.js";
 import { emit, on, paced } from "../events.js";
-import { capital } from "../format.js";
+import { areaName, capital } from "../format.js";
 import { severalJurisdictions, status } from "../live/status.js";
 import { button, select } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
@@ -77,7 +77,11 @@ export function filterControls(signal) {
       };
       return (
         found.length > 0 &&
-        select(attributes, [["", all], ...found.map((each) => [each, capital(each)])], now[name])
+        select(
+          attributes,
+          [["", all], ...found.map((each) => [each, capital(name === "area" ? areaName(each) : each)])],
+          now[name],
+        )
       );
     };
     fill(

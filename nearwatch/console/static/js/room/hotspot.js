@@ -6,7 +6,7 @@ import { incidentList, incidentPace } from "../alerts/incidents.js";
 import { alertLink } from "../alerts/labels.js";
 import { get, path } from "../api.js";
 import { emit, on, paced } from "../events.js";
-import { capital, fullMoment, joined, number, place } from "../format.js";
+import { areaName, capital, fullMoment, joined, number, place } from "../format.js";
 import { allAlerts } from "../live/alerts.js";
 import { distinct } from "../live/status.js";
 import { badge, empty, facts, figures, section } from "../ui/content.js";
@@ -55,7 +55,7 @@ export function showHotspot(pane, id, signal) {
         const hotspot = await get(path`/api/hotspots/${id}`, asOf());
         if (signal.aborted) return;
         const { state, category, area, jurisdiction } = hotspot.properties;
-        const subtitle = joined(area, distinct(jurisdiction), HOTSPOT_STATES[state]);
+        const subtitle = joined(areaName(area), distinct(jurisdiction), HOTSPOT_STATES[state]);
         const labels = [
           badge(stateLabel(state)),
           view.at && badge(`As of ${fullMoment(view.at, jurisdiction)}`, "warning"),

@@ -20,21 +20,25 @@ export const swatch = (colour, shape = "area") =>
 
 const key = (mark, label, title) => h("span.key", { title }, mark, label);
 
+function layerTick(name, label, title) {
+  const onchange = ({ target }) => setView({ layers: { ...view.layers, [name]: target.checked } });
+  return tick(label, { checked: view.layers[name], "data-key": name, title, onchange });
+}
+
 function hotspotKeys() {
-  if (view.colouring === "state") {
-    const states = Object.entries(HOTSPOT_STATES).filter(([state]) => state !== "ended" || view.layers.ended);
-    return h(
-      ".keys",
-      states.map(([state, meaning]) => key(swatch(state), capital(state), meaning)),
-    );
-  }
+  const byState = view.colouring === "state";
+  const stateTick = ([state, meaning]) =>
+    layerTick(state, key(byState && swatch(state), capital(state), meaning), meaning);
   return [
-    h(
-      ".ramp",
-      LEVELS.map((_, index) => swatch(`level-${index}`)),
-    ),
-    h(".ramp-ends", h("span", "Alike, 0 bits"), h("span", "Varied, over 4")),
-    key(swatch("ended"), "No offender known"),
+    !byState && [
+      h(
+        ".ramp",
+        LEVELS.map((_, index) => swatch(`level-${index}`)),
+      ),
+      h(".ramp-ends", h("span", "Alike, 0 bits"), h("span", "Varied, over 4")),
+      key(swatch("ended"), "No offender known"),
+    ],
+    h(".states", Object.entries(HOTSPOT_STATES).map(stateTick)),
   ];
 }
 
@@ -61,11 +65,9 @@ export function legend(signal) {
   let hasBeats = false;
 
   function layer(name, label, keys) {
-    const onchange = ({ target }) => setView({ layers: { ...view.layers, [name]: target.checked } });
-    const box = tick(label, { checked: view.layers[name], "data-key": name, onchange });
     return h(
       ".layer",
-      h(".layer-head", box, totals[name]),
+      h(".layer-head", layerTick(name, label), totals[name]),
       view.layers[name] && keys && h(".layer-keys", keys),
     );
   }
@@ -79,7 +81,6 @@ export function legend(signal) {
           tabs(COLOURINGS, view.colouring, (colouring) => setView({ colouring })),
         ),
         hotspotKeys(),
-        layer("ended", "Include ended"),
       ]),
       layer("incidents", "Incidents", period()),
       layer(

@@ -1,13 +1,12 @@
 // The time slider: the map as it stood at the end of each recent day.
 
 import { on } from "../events.js";
-import { day, fullMoment } from "../format.js";
+import { DAY, day, fullMoment } from "../format.js";
 import { button, iconButton } from "../ui/controls.js";
 import { fill, h, say } from "../ui/dom.js";
 import { filters } from "./filters.js";
 import { newestTime, setView, view } from "./view.js";
 
-const DAY = 86_400_000;
 const DAYS = 56;
 const PLAYED_DAYS = 28;
 const STEP_MILLISECONDS = 600;
@@ -30,6 +29,7 @@ export function timeSlider(signal) {
 
   function go(step) {
     clearTimeout(timer);
+    timer = null;
     playing &&= step < 0;
     range.value = step;
     setView({ at: step < 0 ? timeAt(step) : null });
@@ -77,8 +77,7 @@ export function timeSlider(signal) {
     node,
     /** Playback waits for each day to be drawn, so a slow server skips none. */
     drawn() {
-      clearTimeout(timer);
-      if (playing) timer = setTimeout(() => go(range.valueAsNumber + 1), STEP_MILLISECONDS);
+      if (playing) timer ??= setTimeout(() => go(range.valueAsNumber + 1), STEP_MILLISECONDS);
     },
   };
 }

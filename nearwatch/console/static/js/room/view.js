@@ -7,6 +7,10 @@ import { filters } from "./filters.js";
 
 const LAYERS = {
   hotspots: true,
+  new: true,
+  growing: true,
+  chronic: true,
+  cooling: true,
   ended: false,
   incidents: true,
   flows: true,
@@ -37,8 +41,8 @@ export const asOf = () => ({ at: view.at && new Date(view.at).toISOString(), cac
 export const chosenStatuses = () =>
   status.jurisdictions.filter(({ jurisdiction }) => [jurisdiction, ""].includes(filters().jurisdiction));
 
-/** The event clock: the time of the newest incident, or null before the first. */
+/** The time of the newest incident, or null before the first. */
 export function newestTime() {
-  const times = chosenStatuses().flatMap(({ now }) => (now ? [Date.parse(now)] : []));
+  const times = chosenStatuses().flatMap(({ newest }) => (newest ? [Date.parse(newest)] : []));
   return times.length ? Math.max(...times) : null;
 }

@@ -1,6 +1,6 @@
 // Small charts. Each has a description in words, and each mark a tooltip.
 
-import { date, day, hour, number, percent } from "../format.js";
+import { DAY, date, day, hour, moment, number, percent } from "../format.js";
 import { h, svg } from "./dom.js";
 
 const LEFT = 34;
@@ -42,25 +42,29 @@ function plot(width, height, most, tickText) {
 
 const evenTop = (values) => Math.max(2, 2 * Math.ceil(Math.max(...values) / 2));
 
-/** `periods` is a list of {from, days, observed, expected}, oldest first; `expected` may be absent. */
-export function periodChart(periods, jurisdiction) {
+/**
+ * `periods` is a list of {from, days, observed, expected}, oldest first; `expected` may be absent.
+ * Those that end after `since` stand out.
+ */
+export function periodChart(periods, jurisdiction, since = -Infinity) {
   const top = evenTop(periods.flatMap(({ observed, expected = 0 }) => [observed, expected]));
   const { x, y, label, bar, draw } = plot(380, 130, top, number);
   const [first, last, n] = [periods[0], periods.at(-1), periods.length];
   const compared = last.expected !== undefined;
-  const tip = ({ from, observed, expected }) =>
-    `From ${day(from, jurisdiction)}: ${observed} observed${compared ? `, ${number(expected, 2)} expected` : ""}`;
+  const end = ({ from, days }) => new Date(from).getTime() + days * DAY;
+  const tip = (period) =>
+    `Up to ${moment(end(period), jurisdiction)}: ${period.observed} observed${compared ? `, ${number(period.expected, 2)} expected` : ""}`;
   const steps = periods.map(({ expected }, i) => `${i ? "V" : `M${x(0)} `}${y(expected)}H${x((i + 1) / n)}`);
   return draw(
     `Incidents in ${n} periods. ${tip(last)}.`,
     [
-      periods.map((period, i) => bar(i, n, period.observed, !compared || i === n - 1, tip(period))),
+      periods.map((period, i) => bar(i, n, period.observed, end(period) >= since, tip(period))),
       compared && svg("path.expected", { d: steps.join("") }),
       label(0, day(first.from, jurisdiction), "start"),
-      n > 1 && label(1, day(last.from, jurisdiction), "end"),
+      n > 1 && label(1, day(end(last), jurisdiction), "end"),
     ],
     {
-      observed: last.days === 1 ? "Incidents a day" : `Incidents in ${last.days} days`,
+      observed: last.days === 1 ? "Incidents in 24 hours" : `Incidents in ${last.days} days`,
       expected: compared && "Expected",
     },
   );
