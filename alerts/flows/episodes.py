@@ -21,8 +21,7 @@ from models.units import DAY, from_days, to_datetime
 
 AREA, LANDING = "area:", "landing:"  # how memory keys start; both go on with the id of the area's alert
 GRACE = 2  # refreshes that an area may miss, so that one near the threshold does not come and go
-FRESH = 2  # refreshes within which a new area must have had a pair
-LEAST_PAIRS = 4  # among many strong findings, correction lets through some that rest on next to nothing
+STALE = 4  # a finding is running for a period after its newest pair, and is dropped after so many periods
 REMEMBERED = 20  # incidents that keep a landing open
 
 
@@ -44,6 +43,7 @@ class Source(NamedTuple):
     area: str
     verdict: Verdict
     finding: Finding
+    running: bool
 
 
 class Episodes:
@@ -58,29 +58,13 @@ class Episodes:
 
     def renew(self, verdicts: Verdicts, now: int) -> None:
         """Open, update and end areas as a refresh takes effect."""
-        settings, seen = self._settings, set[str]()
-        since = (verdicts.as_of or 0) - from_days(FRESH * settings.refresh)
+        seen = set[str]()
         owned: dict[tuple[str, float], dict[int, str]] = {}  # the oldest area to hold each cell
         for key, area in sorted(self.areas.items(), key=lambda item: (item[1].alert.time, item[0]))[::-1]:
             area.sources = []
             owned.setdefault(area.grid, {}).update(dict.fromkeys(area.cells, key))
         for verdict in verdicts.grids:
-            strong = [
-                found
-                for found in verdict.significance.findings
-                if found.q <= settings.alpha
-                and found.pairs >= max(LEAST_PAIRS, settings.ratio * found.expected)
-            ]
-            if not strong:
-                continue
-            owners = owned.get((fold(verdict.category), verdict.side), {})
-            areas: dict[str, list[Finding]] = {}
-            for findings in group_findings(strong, CellGrid(self._scene.table, verdict.side)):
-                key = next((owners[cell] for f in findings for cell in f.cells if cell in owners), "")
-                if key or max(found.latest for found in findings) >= since:
-                    began = fold(verdict.category), str(verdict.side), str(verdicts.as_of), findings[0].cell
-                    key = key or alert_id("near_repeat_flow", self._scene.jurisdiction, *began)
-                    areas.setdefault(key, []).extend(findings)
+            areas = self._assign(verdict, verdicts, owned.get((fold(verdict.category), verdict.side), {}))
             for key, findings in areas.items():
                 self._report_area(key, verdict, findings, now)
             seen.update(areas)
@@ -92,6 +76,36 @@ class Episodes:
             self._memory.put(AREA + key, msgspec.json.encode(area))
         self.index_sources(verdicts)
 
+    def _assign(
+        self, verdict: Verdict, verdicts: Verdicts, owners: dict[int, str]
+    ) -> dict[str, list[Finding]]:
+        """The findings that merit an alert, by area. Only a running one opens or widens an area."""
+        settings = self._settings
+        running, recent = (self._since(verdict, verdicts, periods) for periods in (1, STALE))
+        strong = [
+            found
+            for found in verdict.significance.findings
+            if found.q <= settings.alpha
+            and found.latest >= recent
+            and found.days >= settings.days
+            and found.pairs >= settings.ratio * found.expected
+            and (found.latest >= running or all(cell in owners for cell in found.cells))
+        ]
+        known = all(cell in owners for found in strong for cell in found.cells)
+        grid = CellGrid(self._scene.table, verdict.side)
+        areas: dict[str, list[Finding]] = {}
+        for findings in ([found] for found in strong) if known else group_findings(strong, grid):
+            key = next((owners[cell] for f in findings for cell in f.cells if cell in owners), "")
+            began = fold(verdict.category), str(verdict.side), str(verdicts.as_of), findings[0].cell
+            key = key or alert_id("near_repeat_flow", self._scene.jurisdiction, *began)
+            areas.setdefault(key, []).extend(findings)
+        return areas
+
+    def _since(self, verdict: Verdict, verdicts: Verdicts, periods: int) -> int:
+        """The time so many periods before the snapshot. A period is the refresh, or the span if longer."""
+        period = max(self._settings.refresh, self._scene.settings.scale(verdict.category).span)
+        return (verdicts.as_of or 0) - periods * from_days(period)
+
     def index_sources(self, verdicts: Verdicts) -> None:
         table, self.sources = self._scene.table, {}
         owners = {(area.grid, cell): key for key, area in self.areas.items() for cell in area.sources}
@@ -99,9 +113,11 @@ class Episodes:
             group, grid = table.groups.find(verdict.category), (fold(verdict.category), verdict.side)
             if group is None or verdict.side not in (sides := self._network.reaches[group].sides):
                 continue  # the settings have changed
+            running = self._since(verdict, verdicts, 1)
             for found in verdict.significance.findings:
                 if found.other == OUT and (key := owners.get((grid, found.cell))):
-                    self.sources[group, sides.index(verdict.side), found.cell] = Source(key, verdict, found)
+                    source = Source(key, verdict, found, found.latest >= running)
+                    self.sources[group, sides.index(verdict.side), found.cell] = source
 
     def land(self, source: Source, row: int, until: int, now: int) -> None:
         """Note an incident in a source. An area's landings share one alert, updated at most once a day."""
@@ -113,7 +129,8 @@ class Episodes:
             revision = int(scene.table.rows["revision"][row])
             key = alert_id("near_repeat_flow", scene.jurisdiction, source.area, name, revision, until)
             key, time = (landing.alert.id, landing.alert.time) if landing else (key, scene.moment(row))
-            alert = self._alert(key, time, "warning", source.verdict, text, row)
+            urgent = source.running or (landing and landing.alert.severity == "warning")
+            alert = self._alert(key, time, "warning" if urgent else "info", source.verdict, text, row)
             alert.evidence["flow"] = source.area
             landing = self.landings[source.area] = Landing(
                 alert, landing.until if landing else {}, now // DAY
@@ -140,19 +157,29 @@ class Episodes:
         self._end(LANDING + key, self.landings.pop(key).alert)
 
     def _report_area(self, key: str, verdict: Verdict, findings: list[Finding], now: int) -> None:
-        scene, network, earlier = self._scene, self._network, self.areas.get(key)
+        scene, earlier = self._scene, self.areas.get(key)
         cells = sorted({cell for found in findings for cell in found.cells})
         if earlier and set(cells).issubset(earlier.cells):  # only growth is news
             alert = earlier.alert
         else:
             text = Wording(scene.table, verdict).area(findings)
-            newest = network.newest(verdict.category, verdict.side, findings[0].cells[-1])
+            newest = self._newest(verdict, findings[0].cells[-1])
             zone = scene.zone or (scene.moment(newest).tzinfo if newest >= 0 else UTC)
             time = earlier.alert.time if earlier else to_datetime(now).astimezone(zone)
             alert = self._alert(key, time, "info", verdict, text, newest)
             scene.emit(alert)
         sources = [found.cell for found in findings if found.other == OUT]
         self.areas[key] = Area(alert, (fold(verdict.category), verdict.side), cells, sources)
+
+    def _newest(self, verdict: Verdict, cell: int) -> int:
+        """The row of the window's newest incident in a cell, or -1."""
+        table, network = self._scene.table, self._network
+        group = table.groups.find(verdict.category)
+        if group is None or verdict.side not in (sides := network.reaches[group].sides):
+            return -1
+        rows = self._scene.hotspots.window_rows(group)
+        rows = rows[network.cells[rows, sides.index(verdict.side)] == cell]
+        return int(rows[table.time[rows].argmax()]) if len(rows) else -1
 
     def _alert(
         self, key: str, time: datetime, severity: Severity, verdict: Verdict, text: Text, row: int

@@ -1,6 +1,8 @@
 """`near_repeat_flow`: the live network, its scheduled refresh of significance, and the alerts of both."""
 
+from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -19,6 +21,7 @@ from models.window import Changes
 
 SCHEDULE, SNAPSHOT, VERDICTS = "schedule", "snapshot", "verdicts"  # keys of the rule's memory
 MONDAY = 4 * DAY  # periods are counted from the first one of 1970, at 00:00 UTC
+AHEAD = 16  # snapshots of one batch that may wait for their turn
 
 
 def empty_network(table: IncidentTable, hotspots: HotspotSettings, flows: FlowSettings) -> Network:
@@ -41,6 +44,7 @@ class FlowRule:
         self._every, self._delay = from_days(settings.refresh), from_days(settings.delay)
         self._period = int(memory.records.get(SCHEDULE, NEVER))  # when the current one began
         self._refresh: Refresh | None = None
+        self._unsaved: Verdicts | None = None
         table = scene.table
         self._network = empty_network(table, scene.settings, settings)
         self._episodes = Episodes(scene, settings, memory, self._network)
@@ -52,18 +56,30 @@ class FlowRule:
             self._refresh = Refresh(msgspec.msgpack.decode(packed, type=Snapshot), self._period, settings)
 
     def run(self, changes: Changes) -> Iterator[int]:
-        steps, start, moved = len(changes.ends), 0, 0
+        # The network runs ahead of the alerts, so that in a replay too the tests run beside the other rules.
+        schedule, start = self._schedule(changes), 0
+        waiting = deque(islice(schedule, AHEAD))
+        while waiting:
+            step, refresh = waiting.popleft()
+            waiting.extend(islice(schedule, 1))
+            yield from self._watch(changes, start, step)
+            yield step
+            self._unsaved, start = refresh.result(), step
+            self._episodes.renew(self._unsaved, int(changes.now[step]))
+        yield from self._watch(changes, start, len(changes.ends))
+
+    def _schedule(self, changes: Changes) -> Iterator[tuple[int, Refresh]]:
+        """Move the network and take snapshots. Yields each with the step at which it takes effect."""
+        steps, step, moved = len(changes.ends), 0, 0
         while True:
-            stop = self._next_turn(changes, start)
-            upto = changes.ends[min(stop, steps - 1)]
+            step = self._next_turn(changes, step)
+            upto = changes.ends[min(step, steps - 1)]
             self._network.move(changes.moves[moved:upto])
-            if self._episodes.sources or self._episodes.landings:
-                yield from self._watch(changes, start, stop)
-            if stop == steps:
+            if step == steps:
                 return
-            yield stop
-            self._turn(int(changes.now[stop]))
-            start, moved = stop, upto
+            moved = upto
+            if due := self._turn(int(changes.now[step])):
+                yield step, due
 
     def _next_turn(self, changes: Changes, start: int) -> int:
         """The first step at which the schedule has something to do, or the number of steps."""
@@ -76,12 +92,12 @@ class FlowRule:
         first = int(due.argmax())
         return start + (first if due[first] else len(now))
 
-    def _turn(self, now: int) -> None:
-        if self._refresh and now >= self._period + self._delay:
-            self._take_effect(self._refresh.result(), now)
-        elif self._refresh:  # the clock went back, so the snapshot was of a mistaken future
-            self._refresh.abandon()
-        self._refresh = None
+    def _turn(self, now: int) -> Refresh | None:
+        """Returns the refresh that has become due, if one has."""
+        due, self._refresh = self._refresh, None
+        if due and now < self._period + self._delay:  # the clock went back: it was of a mistaken future
+            due.abandon()
+            due = None
         self._memory.delete(SNAPSHOT)
         if not self._period - self._every <= now < self._period + self._every:
             # With every incident retracted there is no clock, and the next one starts the schedule anew.
@@ -91,15 +107,13 @@ class FlowRule:
                 self._refresh = Refresh(
                     Snapshot.of(self._network, self._period), self._period, self._settings
                 )
-
-    def _take_effect(self, verdicts: Verdicts, now: int) -> None:
-        self._memory.put(VERDICTS, msgspec.msgpack.encode(verdicts))
-        self._figures = _figures(verdicts, self._settings.alpha)
-        self._episodes.renew(verdicts, now)
+        return due
 
     def _watch(self, changes: Changes, start: int, stop: int) -> Iterator[int]:
         """Go through steps in which the sources stay the same."""
         table, episodes = self._scene.table, self._episodes
+        if not (episodes.sources or episodes.landings):
+            return
         added, removed = changes.added[start:stop], changes.removed[start:stop]
         landed: dict[int, list[Source]] = {}
         groups = table.group[added].tolist() if len(table) else []
@@ -131,6 +145,9 @@ class FlowRule:
                     episodes.land(source, row, until, now)
 
     def save(self) -> None:
+        if self._unsaved:
+            self._memory.put(VERDICTS, msgspec.msgpack.encode(self._unsaved))
+            self._figures, self._unsaved = _figures(self._unsaved, self._settings.alpha), None
         # Most snapshots of a replay take effect within their batch, and are never packed.
         if self._refresh and SNAPSHOT not in self._memory.records:
             self._memory.put(SNAPSHOT, msgspec.msgpack.encode(self._refresh.snapshot))

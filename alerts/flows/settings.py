@@ -22,6 +22,7 @@ class FlowSettings(Section):
     refresh: Annotated[float, Meta(ge=1, le=365)] = 7.0  # days of event time between snapshots
     delay: Annotated[float, Meta(ge=0, le=365)] = 0.25  # days of event time until a snapshot takes effect
     ratio: Annotated[float, Meta(ge=1)] = 2.0  # an alert needs this many times the pairs expected by chance
+    days: Annotated[int, Meta(ge=1, le=30)] = 4  # and pairs on this many separate days
     seed: Annotated[int, Meta(ge=0)] = 0
     zones: ZoneSettings = ZoneSettings()
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numba import njit
 
+from models.compiled import step
 from models.geometry import Floats
 from models.nearrepeat.buckets import mix, wide
 from models.nearrepeat.cells import Ints
@@ -32,37 +33,41 @@ class MonteCarlo:
         level for the rest. Those that finish are exactly the discoveries of Benjamini and Hochberg.
         With a `floor`, every test gets that many runs, and those that finish resolve alpha / family.
         """
-        hits, runs = np.zeros(len(tests), np.int64), np.zeros(len(tests), np.int64)
-        racing = np.arange(len(tests))
-        if floor:
-            self._advance(tests, racing, hits, runs, floor, floor)
-        while len(racing):
-            level = alpha * len(racing) / family
-            goal = math.ceil(max(LEAST_RUNS, floor, patience / level, family / alpha if floor else 0))
-            allowed = math.floor(level * (goal + 1) * (1 - 1e-12)) - 1
-            if (hits[racing] <= allowed).all():
-                if (runs[racing] >= goal).all():
-                    break
-                # In stages, so that the many with no hope drop out before the few are run to the end.
-                stage = min(goal, 8 * int(runs[racing].min()) + BLOCK)
-                self._advance(tests, racing, hits, runs, stage, allowed)
-            racing = racing[hits[racing] <= allowed]
-        return (1 + hits) / (1 + runs), runs
-
-    def _advance(self, tests: Ints, racing: Ints, hits: Ints, runs: Ints, goal: int, allowed: int) -> None:
         layout, seed = self._layout, int(self._rng.integers(2**62))
         where = layout.xyz, layout.starts, layout.links, self._reach
-        _advance(tests, racing, hits, runs, goal, allowed, *where, *self._ring, seed)
+        hits, runs = _race(tests, family, alpha, floor, patience, *where, *self._ring, seed)
+        return (1 + hits) / (1 + runs), runs
+
+
+@step
+def _next_stage(
+    racing: Ints, hits: Ints, runs: Ints, family: int, alpha: float, floor: int, patience: int
+) -> tuple[int, int, int]:
+    """Move those still in the race to the front. Returns how many, their next runs and the hits allowed."""
+    size = len(racing)
+    while size:
+        level = alpha * size / family
+        goal = math.ceil(max(max(LEAST_RUNS, floor), max(patience / level, family / alpha if floor else 0.0)))
+        allowed = math.floor(level * (goal + 1) * (1 - 1e-12)) - 1
+        kept, fewest = 0, goal
+        for test in racing[:size]:
+            if hits[test] <= allowed:
+                racing[kept], fewest = test, min(fewest, runs[test])
+                kept += 1
+        if kept == size:
+            # In stages, so that the many with no hope drop out before the few are run to the end.
+            return size if fewest < goal else 0, min(goal, 8 * fewest + BLOCK), allowed
+        size = kept
+    return 0, 0, 0
 
 
 @njit(cache=True, nogil=True)
-def _advance(
+def _race(
     tests: Ints,
-    racing: Ints,
-    hits: Ints,
-    runs: Ints,
-    goal: int,
-    allowed: int,
+    family: int,
+    alpha: float,
+    floor: int,
+    patience: int,
     xyz: Floats,
     starts: Ints,
     links: Ints,
@@ -71,22 +76,31 @@ def _advance(
     low: Ranks,
     width: Ranks,
     seed: int,
-) -> None:
-    """Run each racing test until it has `goal` runs, or more hits than allowed."""
+) -> tuple[Ints, Ints]:
+    """In each stage, run every racing test until it has `goal` runs, or more hits than allowed."""
     x, y, z = xyz[0], xyz[1], xyz[2]
     deck, seats, near = np.arange(len(x)), np.empty(len(x), np.int64), np.empty(len(x), np.int64)
     others = np.empty(len(starts), np.int64)
-    for test in racing:
+    hits, runs = np.zeros(len(tests), np.int64), np.zeros(len(tests), np.int64)
+    all_sums, all_counts = np.zeros(BLOCK, rank.dtype), np.zeros(BLOCK, np.int64)
+    racing, at, goal, allowed = np.arange(len(tests)), 0, floor, floor
+    while True:
+        if at == len(racing):
+            size, goal, allowed = _next_stage(racing, hits, runs, family, alpha, floor, patience)
+            if not size:
+                return hits, runs
+            racing, at = racing[:size], 0
+        test, at = racing[at], at + 1
         cell, other = tests[test, CELL], tests[test, OTHER]
         window = low[int(other == IN)], width[int(other == IN)]
         others[0], partners = other, int(other >= 0)
-        for link in range(0 if partners else len(links)):
+        for link in range(0 if partners or runs[test] >= goal else len(links)):
             if links[link, 0] == cell or links[link, 1] == cell:
                 others[partners] = links[link, 0] + links[link, 1] - cell
                 partners += 1
         while runs[test] < goal and hits[test] <= allowed:
             block = min(goal - runs[test], len(x), BLOCK, 256 + 4 * runs[test])
-            sums, counts = np.zeros(block, rank.dtype), np.zeros(block, np.int64)
+            sums, counts = all_sums[:block], all_counts[:block]
             seed = mix(seed, test)
             dealt = draw_seats(seats, starts[cell], starts[cell + 1], deck, wide(0), seed)
             for k in range(partners):
@@ -109,5 +123,6 @@ def _advance(
             observed, reached = tests[test, COUNT], 0
             for run in range(block):
                 reached += counts[run] >= observed
+                counts[run] = 0
             hits[test] += reached
             runs[test] += block

@@ -77,15 +77,6 @@ class Network:
         """The rows that are in the network, in row order."""
         return np.flatnonzero(self._home > 0)
 
-    def newest(self, category: str, side: float, cell: int) -> int:
-        """The row of the newest incident in a cell, or -1."""
-        group = self.table.groups.find(category)
-        if group is None or side not in self.reaches[group].sides:
-            return -1
-        rows = np.flatnonzero(self.cells[:, self.reaches[group].sides.index(side)] == cell)
-        rows = rows[(self.table.group[rows] == group) & (self._home[rows] > 0)]
-        return int(rows[self.table.time[rows].argmax()]) if len(rows) else -1
-
     def totals(self, group: int | None = None) -> Totals:
         return Totals(*(self._totals.sum(axis=0) if group is None else self._totals[group]).tolist())
 

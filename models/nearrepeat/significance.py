@@ -10,7 +10,19 @@ from models.nearrepeat.cells import Ints
 from models.nearrepeat.fdr import q_values
 from models.nearrepeat.layout import Layout, lay_out
 from models.nearrepeat.montecarlo import LEAST_RUNS, MonteCarlo
-from models.nearrepeat.survey import CELL, CHANCES, COUNT, LATEST, OTHER, OUT, pair_chance, screen, survey
+from models.nearrepeat.survey import (
+    CELL,
+    CHANCES,
+    COUNT,
+    IN,
+    LATEST,
+    OTHER,
+    OUT,
+    pair_chance,
+    screen,
+    separate_days,
+    survey,
+)
 from models.units import DISTANCE_SLACK, from_days
 
 
@@ -33,6 +45,7 @@ class Finding(NamedTuple):
     other: int
     pairs: int
     latest: int  # when the newest of them ended
+    days: int  # on which they began or ended: one night of arrests makes many pairs, and counts as 1
     expected: float
     p: float
     q: float
@@ -91,24 +104,26 @@ def significance(
         if kept is not None:
             index = {name: row for row, name in enumerate(zip(*_names(whole, family), strict=True))}
             tests = family[[index[name] for name in zip(*names, strict=True)]]
-        figures = tests[:, COUNT], tests[:, LATEST], tests[:, CHANCES] * chance, p, q_values(p, size), runs
-        results += map(Finding, *names, *(column.tolist() for column in figures))
+        seen = tests[:, COUNT], tests[:, LATEST], separate_days(tests), tests[:, CHANCES] * chance
+        results += map(Finding, *names, *(column.tolist() for column in (*seen, p, q_values(p, size), runs)))
     sources = [test.cell for test in results if test.other == OUT and test.q <= alpha]
-    onward = {cell: _onward(whole, families[0], cell) for cell in sources}
+    onward = _onward(whole, families[0], sources) if sources else {}
     return Significance(results, int(np.count_nonzero(families[0][:, CHANCES])), onward)
 
 
-def _onward(layout: Layout, routes: Ints, cell: int) -> list[tuple[int, int]]:
-    leaving = routes[routes[:, CELL] == layout.keys.searchsorted(cell)]
-    ends = zip(layout.keys[leaving[:, OTHER]].tolist(), leaving[:, COUNT].tolist(), strict=True)
-    return sorted((end for end in ends if end[1]), key=lambda end: -end[1])[:ONWARD]
+def _onward(layout: Layout, routes: Ints, sources: list[int]) -> dict[int, list[tuple[int, int]]]:
+    onward: dict[int, list[tuple[int, int]]] = {cell: [] for cell in sources}
+    wanted = np.zeros(len(layout.keys), np.bool_)
+    wanted[layout.keys.searchsorted(sources)] = True
+    leaving = routes[wanted[routes[:, CELL]] & (routes[:, COUNT] > 0)]
+    for start, end, pairs in zip(*_names(layout, leaving), leaving[:, COUNT].tolist(), strict=True):
+        onward[start].append((end, pairs))
+    return {cell: sorted(ends, key=lambda end: -end[1])[:ONWARD] for cell, ends in onward.items()}
 
 
 def _names(layout: Layout, tests: Ints) -> tuple[list[int], list[int]]:
-    other = tests[:, OTHER]
-    return layout.keys[tests[:, CELL]].tolist(), np.where(
-        other < 0, other, layout.keys[other.clip(0)]
-    ).tolist()
+    keys = np.append(layout.keys, (IN, OUT))  # which, being negative, index themselves
+    return keys[tests[:, CELL]].tolist(), keys[tests[:, OTHER]].tolist()
 
 
 def _thin(layout: Layout, xyz: Floats, radius: float, most: int, seed: int) -> NDArray[np.int64] | None:

@@ -8,12 +8,12 @@ from numba import njit
 from models.geometry import Floats
 from models.nearrepeat.cells import Ints
 from models.nearrepeat.shuffles import count_before
-from models.units import NEVER
+from models.units import DAY, NEVER
 
 # Columns of a test. A route counts the pairs from CELL to OTHER; a cell's own tests have OUT or IN as OTHER.
 # CHANCES is the number of pairs of incidents within reach, whatever their times.
-# LATEST is when its newest pair ended.
-CELL, OTHER, CHANCES, COUNT, LATEST = range(5)
+# LATEST is when its newest pair ended. BEGAN and ENDED have a bit for each day, modulo 64, on which one did.
+CELL, OTHER, CHANCES, COUNT, LATEST, BEGAN, ENDED = range(7)
 OUT, IN = -1, -2
 
 
@@ -21,15 +21,19 @@ OUT, IN = -1, -2
 def survey(xyz: Floats, time: Ints, starts: Ints, links: Ints, reach: float, span: int) -> tuple[Ints, Ints]:
     """The tests of routes, two for each link, and the tests of cells, out and in for each."""
     x, y, z = xyz[0], xyz[1], xyz[2]
-    routes = np.empty((2 * len(links), 5), np.int64)
-    cells = np.zeros((2 * len(starts) - 2, 5), np.int64)
+    routes = np.empty((2 * len(links), 7), np.int64)
+    cells = np.zeros((2 * len(starts) - 2, 7), np.int64)
     for test in range(len(cells)):
         cells[test, CELL], cells[test, OTHER], cells[test, LATEST] = test // 2, IN if test % 2 else OUT, NEVER
+    day = np.empty(len(time), np.int64)
+    for i in range(len(time)):
+        day[i] = 1 << (time[i] // DAY & 63)
     for link in range(len(links)):
         a, b = links[link, 0], links[link, 1]
-        chances = forth = back = 0
+        chances = forth = back = left_a = left_b = reached_a = reached_b = 0
         last_forth = last_back = NEVER
         for i in range(np.uint64(starts[a]), np.uint64(starts[a + 1])):
+            before = forth, back
             for j in range(np.uint64(starts[b]), np.uint64(starts[b + 1])):
                 near = (x[j] - x[i]) ** 2 + (y[j] - y[i]) ** 2 + (z[j] - z[i]) ** 2 <= reach * reach
                 chances += near
@@ -37,18 +41,30 @@ def survey(xyz: Floats, time: Ints, starts: Ints, links: Ints, reach: float, spa
                 precedes = near & (np.uint64(time[i] - time[j] - 1) < np.uint64(span))
                 forth, back = forth + follows, back + precedes
                 last_forth = max(last_forth, time[j] if follows else NEVER)
-                last_back = max(last_back, time[i] if precedes else NEVER)
-        for test, start, end, count, latest in (
-            (2 * link, a, b, forth, last_forth),
-            (2 * link + 1, b, a, back, last_back),
+                reached_b |= day[j] * follows
+                left_b |= day[j] * precedes
+            left_a |= day[i] * (forth > before[0])
+            reached_a |= day[i] * (back > before[1])
+            last_back = max(last_back, time[i] if back > before[1] else NEVER)
+        for test, start, end, count, latest, began, ended in (
+            (2 * link, a, b, forth, last_forth, left_a, reached_b),
+            (2 * link + 1, b, a, back, last_back, left_b, reached_a),
         ):
             routes[test, CELL], routes[test, OTHER] = start, end
             routes[test, CHANCES], routes[test, COUNT], routes[test, LATEST] = chances, count, latest
+            routes[test, BEGAN], routes[test, ENDED] = began, ended
             for cell in (2 * start, 2 * end + 1):
                 cells[cell, CHANCES] += chances
                 cells[cell, COUNT] += count
                 cells[cell, LATEST] = max(cells[cell, LATEST], latest)
+                cells[cell, BEGAN] |= began
+                cells[cell, ENDED] |= ended
     return routes, cells
+
+
+def separate_days(tests: Ints) -> Ints:
+    """On how many days each test's pairs began, or ended if that is fewer. Days 64 apart count as one."""
+    return np.bitwise_count(tests[:, BEGAN:].view(np.uint64)).min(axis=1)
 
 
 def pair_chance(times: Ints, span: int) -> float:

@@ -21,7 +21,7 @@ ROLES: dict[tuple[bool, bool], Role] = {
 DECIMALS = 7  # of a degree: a centimetre
 
 # With no runs, p is (1 + 0) / (1 + 0).
-_UNTESTED = Finding(cell=0, other=0, pairs=0, latest=0, expected=0.0, p=1.0, q=1.0, runs=0)
+_UNTESTED = Finding(cell=0, other=0, pairs=0, latest=0, days=0, expected=0.0, p=1.0, q=1.0, runs=0)
 
 
 class Route(msgspec.Struct, rename={"start": "from", "end": "to"}, gc=False):
