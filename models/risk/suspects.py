@@ -17,6 +17,7 @@ _ID_NAME = re.compile(
 _SPLIT_NAME = re.compile(
     r"(is )?(train|training|holdout)( sample| set| split| flag)?|(data |cv )?(split|fold)"
 )
+_DATE_NAME = re.compile(r"\b(date|dt|dob|birthdate|timestamp|born|released|enrolled|discharged)\b")
 _OUTCOME_WORD = re.compile(r"recid|re ?arrest|re ?offen|re ?convict|re ?incarcer|outcome|revo[ck]")
 
 LEAK_AUC = 0.95  # published recidivism models, with all their columns, reach 0.65 to 0.8
@@ -29,7 +30,7 @@ def named_as_id(name: str) -> bool:
 def why_not_a_fact(variable: Variable, people: int) -> str | None:
     """Why a column says which row this is, rather than something about the person."""
     name, size = words(variable.name), variable.size
-    if variable.holds_dates():
+    if variable.holds_dates() or _holds_day_numbers(variable):
         return "holds dates; turn them into an age or a length of time"
     if _SPLIT_NAME.fullmatch(name):
         return "marks a training split"
@@ -47,6 +48,19 @@ def why_not_a_fact(variable: Variable, people: int) -> str | None:
         if in_order or np.ptp(numbers) < 3 * size or numbers[0] >= 1e6:
             return "looks like an id: whole numbers that do not repeat"
     return None
+
+
+def _holds_day_numbers(variable: Variable) -> bool:
+    """A date that lost its format is a spreadsheet's day number, YYYYMMDD or Unix time."""
+    name, numbers = words(variable.name), variable.numbers
+    named = _DATE_NAME.search(name)
+    return bool(
+        named
+        and "to date" not in name
+        and numbers is not None
+        and len(numbers)
+        and np.median(numbers) >= 10_000
+    )
 
 
 def why_a_leak(variable: Variable, y: Floats, outcome: str) -> str | None:

@@ -12,6 +12,8 @@ def community_rows(
 ) -> list[dict[str, Any]]:
     """One row for each community. `hotspots` are the active ones, which join a community by their `area`."""
 
+    totals = _by_folded_name(totals)
+
     def telling(part: int, whole: int) -> bool:
         """Few have it, or few lack it: either says something of people who may be known."""
         return whole < smallest or 0 < part < smallest or whole - part < smallest
@@ -49,3 +51,14 @@ def community_rows(
             {"community": name, **figures, **dict.fromkeys(gaps), "suppressed": gaps, "hotspots": own}
         )
     return rows
+
+
+def _by_folded_name(totals: dict[str | None, Total]) -> dict[str | None, Total]:
+    """Spellings that differ in case or spacing are one community, shown as most people have it."""
+    spellings: dict[str, list[str | None]] = {}
+    for name in sorted(totals, key=lambda name: (-totals[name].people, name or "")):
+        spellings.setdefault(fold(name or ""), []).append(name)
+    return {
+        names[0]: Total(*map(sum, zip(*(totals[name] for name in names), strict=True)))
+        for names in spellings.values()
+    }

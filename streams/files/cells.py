@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 import polars as pl
 
+from models.errors import InputError
 from streams.files.columns import CLOCK_FIELDS, DATE_PARTS, TIME_FIELDS
 from streams.files.options import DateOrder
 from streams.files.sheets import blanked, whole
@@ -66,6 +67,16 @@ def _combined(times: pl.Series, days: pl.Series, clocks: pl.Series) -> pl.Series
     offsets = times.str.extract(r"([-+]\d\d:\d\d)$").replace("+00:00", None).fill_null("")
     offsets = offsets.set(clocks.str.contains("[-+Z]").fill_null(False), "")
     return (days + "T" + clocks + offsets).zip_with(days.is_not_null(), times)
+
+
+def birth_dates(cells: pl.Series, order: DateOrder | None) -> pl.Series:
+    """Dates of birth as YYYY-MM-DD, in their own order or else the file's. What is none stays as written."""
+    dated = cells.set(cells.str.contains(r"^\d{4}$").fill_null(False), None)  # a year is no day number
+    if len(short := dated.filter(dated.str.contains(r"^\d\d?[-/. ]\w+[-/. ]\d\d$"))):
+        raise InputError(f"{short[0]} in the column {cells.name!r} has no century; write the year in full")
+    if not dated.count():
+        return cells
+    return to_times(dated, date_order([dated]) or order).str.slice(0, 10).fill_null(cells).alias(cells.name)
 
 
 def to_datetimes(texts: pl.Series) -> list[datetime | None]:

@@ -22,7 +22,7 @@ from streams.files.options import FileOptions
 from streams.files.records import is_json, json_bytes
 from streams.files.rows import RowReader
 from streams.files.selection import Selection, in_time_order
-from streams.files.sheets import Sheet
+from streams.files.sheets import Sheet, key
 from streams.files.sources import Source, naming, open_sources
 from streams.files.tables import read_sheets
 from streams.settings import Zones
@@ -80,6 +80,7 @@ class _Reader:
         reading = Reading(notes=_column_notes(findings) + [note for f in findings for note in f.notes])
         for stream in STREAMS:
             setattr(reading, stream, self._select([f for f in findings if f.stream == stream], reading))
+        reading.notes += _spelling_notes(reading.incidents, self._options)
         reading.as_written = self._clocks.assumed
         if self._plane and self._plane.projected:
             reading.space = self._plane
@@ -183,6 +184,20 @@ def _check_names(events: list[Any], options: FileOptions, reading: Reading) -> N
         if len(absent) == len(options.categories):
             raise InputError(problem)
         reading.notes.append(problem[0].upper() + problem[1:])
+
+
+def _spelling_notes(incidents: list[Incident], options: FileOptions) -> list[str]:
+    """A stray full stop makes a category of its own, whose incidents join no hotspot."""
+    grouped = {fold(name) for names in options.groups.values() for name in names}
+    spellings: dict[str, set[str]] = {}
+    for name in {incident.category or "" for incident in incidents}:
+        spellings.setdefault(key(fold(name)), set()).add(fold(name))
+    return [
+        f"The categories {' and '.join(map(repr, sorted(names)))} differ only in punctuation, and are "
+        "analysed apart. The setting categories.groups can join them."
+        for _, names in sorted(spellings.items())
+        if len(names) > 1 and names - grouped
+    ]
 
 
 def _column_notes(findings: list[Findings]) -> list[str]:

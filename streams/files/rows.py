@@ -9,9 +9,10 @@ import msgspec
 import polars as pl
 
 from models.errors import InputError
+from models.supervision.meaning import fact_name
 from streams.checks import KEPT_PAYLOAD_BYTES, MAX_EVENT_BYTES, MAX_NAME_LENGTH, Gate, Refused
 from streams.events import DEFAULT_JURISDICTION, Incident, Reason, Rejection, Stream, SupervisionEvent
-from streams.files.cells import UNREADABLE, time_texts, to_datetimes
+from streams.files.cells import UNREADABLE, birth_dates, time_texts, to_datetimes
 from streams.files.columns import (
     ATTRIBUTE,
     DATE_PARTS,
@@ -28,6 +29,7 @@ from streams.files.numbers import to_booleans, to_numbers
 from streams.files.options import FileOptions
 from streams.files.places import read_places
 from streams.files.sheets import Sheet, blanked, find_column, key, whole
+from streams.files.times import date_order
 
 if TYPE_CHECKING:
     from streams.files.planes import Plane
@@ -139,9 +141,15 @@ class RowReader:
     def _read_details(self, field: str, prefix: str) -> None:
         keyed = [name for name in sorted(self._chosen) if name.startswith(prefix)]
         if keyed:
-            self._values[field] = from_keys(
-                field, {name.removeprefix(prefix): self._cells(name) for name in keyed}
-            )
+            columns = {name.removeprefix(prefix): self._cells(name) for name in keyed}
+            if self._gate.stream == "supervision":
+                order = self._options.date_order or date_order(
+                    self._frame[self._chosen[name]] for name in TIME_FIELDS if name in self._chosen
+                )
+                for name in columns:
+                    if fact_name(name) == "birth_date":
+                        columns[name] = birth_dates(columns[name], order)
+            self._values[field] = from_keys(field, columns)
         if field in self._chosen and holds_json(cells := self._cells(field)):
             details = self._values.setdefault(field, [None] * len(cells))
             self._problems = add_json(field, cells, details) | self._problems

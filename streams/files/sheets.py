@@ -15,6 +15,8 @@ MISSING += ["#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"]  # a spr
 _MISSING_SPELLINGS = ["NaN", "NaT", *MISSING, *map(str.upper, MISSING), *map(str.title, MISSING)]
 _PADDING = " \t\r\n\u00a0\u202f\u200b\ufeff\0"
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
+_NO_UNITS = {*MISSING, "unknown", "missing", "?", "yes", "no", "true", "false"} - {"-"}
+_BRACKETED = re.compile(r"\(.*\)|\[.*\]|-")
 _FIGURE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*")
 
 
@@ -88,6 +90,8 @@ def from_grid(name: str, grid: pl.DataFrame, first_line: int = 1) -> Sheet:
     ]
     body, lines = _without(body, lines, pl.all_horizontal(pl.all().is_null()) | pl.all_horizontal(named))
     body, lines = _without_remarks(body, lines)
+    if _starts_with_units(body):
+        body, lines = body.slice(1), lines.slice(1)
     broken = []
     spill = [column for column in body.columns[width:] if body[column].count()]
     if spill and body[spill[0]].count() < len(body):
@@ -152,6 +156,21 @@ def _without_remarks(body: pl.DataFrame, lines: pl.Series) -> tuple[pl.DataFrame
     if last and _TOTAL.fullmatch(last[0]) and all(map(_FIGURE.fullmatch, last[1:])):
         return body.head(-1), lines.head(-1)
     return body, lines
+
+
+def _starts_with_units(body: pl.DataFrame) -> bool:
+    """Whether the first row is like "years, , USD": no digit, and words only above figures or in brackets."""
+    top = [(cells[0], cells[1:]) for cells in body.head(SAMPLE_ROWS) if len(cells) > 1 and cells[0]]
+    if any(re.search(r"\d", cell) or cell.lower() in _NO_UNITS for cell, _ in top):
+        return False
+    above_figures = [cell for cell, below in top if _all_figures(below)]
+    others = [cell for cell, below in top if not _all_figures(below)]
+    return len(top) > 1 and bool(above_figures) and all(map(_BRACKETED.fullmatch, others))
+
+
+def _all_figures(cells: pl.Series) -> bool:
+    filled = blanked(cells).drop_nulls()
+    return len(filled) > 0 and all(map(_FIGURE.fullmatch, filled))
 
 
 def _without(frame: pl.DataFrame, lines: pl.Series, unwanted: pl.Expr) -> tuple[pl.DataFrame, pl.Series]:

@@ -20,6 +20,7 @@ CHANCE = RANDOM.random(1000)
         ("ref", [f"p{i}" for i in range(1000)], "id"),
         ("OfficerID", RANDOM.integers(1, 20, 1000), "id"),
         ("released", [f"2020-01-{day:02}" for day in RANDOM.integers(1, 29, 1000)], "dates"),
+        ("Release Date", RANDOM.integers(43_800, 44_100, 1000), "dates"),
         ("Training_Sample", CHANCE < 0.7, "split"),
         ("state", ["GA"] * 1000, "one value"),
         ("copy", Y, "leak"),
@@ -40,6 +41,7 @@ def test_a_column_is_named_and_left_out(name, cells, reason):
     [
         ("has_id", CHANCE < 0.5),
         ("income", RANDOM.choice(90_000, 1000, replace=False)),
+        ("paid_to_date", RANDOM.choice(90_000, 1000)),
         ("over_70", (1 - Y) * (CHANCE < 0.1)),
         ("strong", Y * 1.5 + RANDOM.normal(size=1000)),
     ],

@@ -28,6 +28,11 @@ def test_small_counts_are_withheld_and_cannot_be_recovered_from_a_total():
     assert rows["middling"]["suppressed"] == ["high", "violations", "people_with_violations"]
 
 
+def test_spellings_of_one_community_are_added_up():
+    rows = community_rows({"north ": community(2, 1, 1), "North": community(30, 9, 9)}, [], 5)
+    assert [(row["community"], row["people"], row["high"]) for row in rows] == [("North", 32, 10)]
+
+
 def test_a_tiny_community_shows_no_figure_at_all():
     [row] = community_rows({"hamlet": community(4, 0, 0)}, [], 5)
     assert [key for key, value in row.items() if isinstance(value, int | float)] == []

@@ -85,6 +85,12 @@ def test_a_mistyped_column_option_is_named(tmp_path, columns, cause):
         read(tmp_path, f"{HEADER}\n1,{WHERE},theft\n", columns=columns)
 
 
+def test_categories_that_differ_only_in_punctuation_are_pointed_out(tmp_path):
+    content = json_lines(event("a"), event("b", category="THEFT "), event("c", category="Theft."))
+    assert "'theft' and 'theft.' differ only" in read(tmp_path, content).notes[0]
+    assert not read(tmp_path, content, groups={"theft": ("theft", "theft.")}).notes
+
+
 def test_a_bad_line_never_stops_its_neighbours(tmp_path):
     bad = ["{", "null", event("b", lon="west"), event("c", lon=0, lat=0), event("d", "2999-01-01T00:00:00Z")]
     bad += [json.dumps(event("e", lat=float("nan"))), event("f", attributes={"note": "x" * 300_000})]

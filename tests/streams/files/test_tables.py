@@ -61,6 +61,8 @@ HABITS = {
     "titles": "Monthly report,,\nMade on,Monday,\n\n" + CLEAN,
     "gaps, comments and totals": CLEAN.replace("\nAl", "\n,,\n\n# checked\nAl") + "Total,2050,\n",
     "padding": 'name , amount, share\n Zoe\u0301\u00a0b\0, "1250", 0.5\nAl\u00a0,800 ,-12.25\n',
+    "units": CLEAN.replace("share\n", "share\n,USD,-\n"),
+    "units in brackets": CLEAN.replace("share\n", "share\n(text),(USD),[%]\n"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "joined files": CLEAN.replace("\nAl", "\nname,amount,share\nAl"),
     "gzip": gzip.compress(CLEAN.encode()),
@@ -87,6 +89,11 @@ def test_cells_come_back_as_the_csv_module_wrote_them(rows, separator):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([list("abcdef"), *rows])
     assert read_delimited("a.csv", text.getvalue()).frame.rows() == rows
+
+
+@pytest.mark.parametrize("first", ["Bo,some,few", ",unknown,NA", ",12,lots", ",some,"])
+def test_a_first_row_with_words_for_numbers_is_not_taken_for_units(tmp_path, first):
+    assert len(read_table(saved(tmp_path, CLEAN.replace("share\n", f"share\n{first}\n")))) == 3
 
 
 def test_inch_marks_do_not_swallow_rows(tmp_path):

@@ -110,6 +110,29 @@ def test_the_order_is_settled_by_the_option_or_by_any_date_in_the_file(tmp_path)
     assert times(read(tmp_path, placed("date,reported", "01/02/2024,01/20/2024")))[0].startswith("2024-01-02")
 
 
+@pytest.mark.parametrize(
+    ("day", "born", "expected"),
+    [
+        ("03/15/2024", "06/07/1990", "1990-06-07"),
+        ("15/03/2024", "06/07/1990", "1990-07-06"),
+        ("2024-03-15", "6/17/1990", "1990-06-17"),
+        ("2024-03-15", "7 Jun 1990", "1990-06-07"),
+        ("2024-03-15", "33031", "1990-06-07"),
+        ("2024-03-15", "1990", 1990),
+        ("2024-03-15", "not given", "not given"),
+    ],
+)
+def test_a_date_of_birth_is_read_like_the_files_other_dates(tmp_path, day, born, expected):
+    reading = read(tmp_path, f"date,person,type,DOB\n{day},p1,enrolled,{born}\n{day},p1,check_in,\n")
+    assert [e.attributes for e in reading.supervision if e.attributes] == [{"DOB": expected}]
+
+
+@pytest.mark.parametrize(("born", "cause"), [("06/07/1990", "ambiguous"), ("6/17/65", "no century")])
+def test_a_doubtful_date_of_birth_is_refused(tmp_path, born, cause):
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path, f"date,person,type,birth_date\n2024-03-15,p1,enrolled,{born}\n")
+
+
 def test_a_stray_date_costs_one_row(tmp_path):
     reading = read(
         tmp_path, placed("date", "1025-03-01", "2024-03-01", "2205-03-01", "2024-02-30 10:00:00", "soon")
