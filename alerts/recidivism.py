@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from alerts.alert import Alert, Severity, alert_id
-from models.risk.model import RiskModel
+from models.risk.model import RiskModel, Threshold
 from models.scale import Section
 from models.units import DAY, to_datetime
 
@@ -28,10 +28,14 @@ _ENDINGS = {
 
 
 class Limits(Section):
-    threshold: Annotated[float, Meta(gt=0, lt=1)] = 0.5
+    threshold: Threshold | None = None  # in place of the model's own
     margin: Annotated[float, Meta(ge=0, lt=1)] = 0.1  # a score stays high until this share below threshold
     rise: Annotated[float, Meta(gt=0, le=1)] = 0.2  # in probability; 1 turns the test off
     rise_days: Annotated[int, Meta(ge=1, le=365)] = 30
+
+    def threshold_for(self, model: RiskModel | None) -> float:
+        """Without a model there are no scores, and none is high."""
+        return self.threshold or (model.threshold if model else 1.0)
 
 
 class Low(msgspec.Struct, array_like=True, gc=False):
@@ -93,9 +97,10 @@ class Watch(msgspec.Struct, array_like=True, gc=False):
 class RecidivismRule:
     """Opens, escalates and ends a watch's episodes, and words their alerts."""
 
-    def __init__(self, jurisdiction: str, limits: Limits) -> None:
+    def __init__(self, jurisdiction: str, limits: Limits, threshold: float) -> None:
         self._jurisdiction = jurisdiction
         self._limits = limits
+        self._threshold = threshold
         self._period = limits.rise_days * DAY
 
     def observe(self, watch: Watch, person: str, probability: float, moment: Moment, quiet: bool) -> bool:
@@ -103,7 +108,7 @@ class RecidivismRule:
         before, was_high, limits, notice = watch.probability, watch.high, self._limits, False
         if probability != before:
             watch.probability = probability
-            watch.high = probability >= limits.threshold * (1 - limits.margin * was_high)
+            watch.high = probability >= self._threshold * (1 - limits.margin * was_high)
             if quiet:
                 watch.lows = []
             else:
@@ -121,7 +126,7 @@ class RecidivismRule:
     def restart(self, watch: Watch, probability: float) -> None:
         """Take in the first score under another model. It cannot be compared with the ones before."""
         watch.probability, watch.lows = probability, []
-        watch.high = probability >= self._limits.threshold
+        watch.high = probability >= self._threshold
         if not watch.high:
             watch.end("model_changed")
         elif episode := watch.episode:
@@ -170,7 +175,7 @@ class RecidivismRule:
         why: dict[str, Any],
     ) -> Alert:
         """An open episode's alert. `whose` is the person and their officer; `why` is all that is personal."""
-        threshold, start = self._limits.threshold, episode.start
+        threshold, start = self._threshold, episode.start
         change = "" if start is None else f", from {start:.0%}"
         evidence = {
             "trigger": episode.trigger,

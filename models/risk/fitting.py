@@ -18,6 +18,7 @@ from models.risk.model import RiskModel, probabilities
 from models.risk.options import Options
 from models.risk.selection import Selection
 from models.risk.terms import Interaction
+from models.risk.threshold import choose_threshold
 from models.risk.tuning import FIRST_GUESS, FOLDS, assign_folds, choose_penalty, leniency
 from models.risk.variables import Variable
 
@@ -74,10 +75,12 @@ def fit_model(
         "screening": {name: test._asdict() for name, test in selection.screening.items()},
         "coefficients": design.table(beta, variances),
     }
+    scores = model.score_table(table, len(y)).probability
     return msgspec.structs.replace(
         model,
         version=model.fingerprint,
-        reference=Reference.of(model.score_table(table, len(y)).probability),
+        threshold=options.threshold or choose_threshold(scores, float(y.mean())),
+        reference=Reference.of(scores),
         training=msgspec.json.decode(msgspec.json.encode(training)),  # as it will be when loaded
     )
 

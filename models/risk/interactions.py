@@ -50,12 +50,11 @@ class _Search:
         strongest = np.sort(np.argsort(-self.effects.std(axis=1))[:STRONGEST])
         self.pairs = strongest[np.column_stack(np.triu_indices(len(strongest), 1))]
         self.mains = 1 + len(self.effects)
-        x = np.ones(
-            (self.mains + len(self.pairs), len(rows)), np.float32
-        )  # half the time; ample for one step
-        x[1 : self.mains] = self.effects
+        # Single precision takes half the time, and is ample for one step.
+        x = np.empty((self.mains + len(self.pairs), len(rows)), np.float32)
+        x[0], x[1 : self.mains] = 1, self.effects
         for product, (a, b) in zip(x[self.mains :], self.pairs, strict=True):
-            np.multiply(self.effects[a], self.effects[b], out=product)
+            np.multiply(x[1 + a], x[1 + b], out=product)
         self.x, p = x.T, probabilities(self.base)
         self.information = cross_product(self.x, (rows * p * (1 - p)).astype(np.float32))
         self.gradient = (rows * (design.y - p)).astype(np.float32) @ self.x
@@ -76,7 +75,9 @@ class _Search:
         )
 
     def logit(self, columns: NDArray[np.intp], change: Floats) -> Floats:
-        return self.base + self.x[:, columns] @ change
+        spread = np.zeros(self.x.shape[1], np.float32)  # quicker than copying the columns out
+        spread[columns] = change
+        return self.base + self.x @ spread
 
     def finish(self, penalty: float, held_out: Floats) -> Pairs:
         columns, change = self.step(penalty)

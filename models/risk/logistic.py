@@ -44,7 +44,7 @@ def fit_logistic(
     weight = np.ones(len(y)) if rows is None else rows.astype(float)
 
     def evaluate(beta: Floats) -> tuple[float, Floats]:
-        logit = x @ beta
+        logit = (x @ beta.astype(x.dtype, copy=False)).astype(float, copy=False)
         p = probabilities(logit)
         value = -weight @ log_losses(logit, y) - ridge @ beta**2 / 2
         if firth:
@@ -63,14 +63,15 @@ def fit_logistic(
             # The prior acts as `leverage` more of each row, half of it with either outcome.
             residual += leverage * (0.5 - p)
             information = cross_product(x, variance * (1 + leverage.clip(0, 1)))
-        gradient = residual @ x - ridge * beta
+        gradient = residual.astype(x.dtype, copy=False) @ x - ridge * beta
         step = _step(information, ridge, gradient, 0)
         # The Hessian is most of a step's cost, so it is kept for as long as it gives fast progress.
         if not firth and step @ gradient > last_gain / 20:
             information = cross_product(x, weight * p * (1 - p))
             step = _step(information, ridge, gradient, 0)
         last_gain = float(step @ gradient)
-        if last_gain < tolerance:
+        # With nearly dependent columns, rounding hides the last gains and only the damping grows.
+        if last_gain < tolerance or (last_gain < 1e-6 and damping > 1e3):
             # Under separation the likelihood levels off while the log-odds keep moving by about 1 a step.
             separated = penalty is None and not firth and np.abs(x @ step).max() > 0.1
             return Fit(beta + step, information, bool(separated))
@@ -95,7 +96,7 @@ def cross_product(x: Floats, weight: Floats) -> Floats:
     """X' diag(weight) X."""
     total = np.zeros((x.shape[1], x.shape[1]))
     for first in range(0, len(x), BLOCK):
-        block = x[first : first + BLOCK] * np.sqrt(weight[first : first + BLOCK, None])
+        block = x[first : first + BLOCK] * np.sqrt(weight[first : first + BLOCK, None], dtype=x.dtype)
         total += block.T @ block
     return total
 
@@ -121,7 +122,7 @@ def independent_columns(gram: Floats) -> NDArray[np.bool_]:
     """Which columns of X are not a combination of those before them, given X'X."""
     rest, size, kept = gram.copy(), np.diag(gram), np.zeros(len(gram), bool)
     for j in range(len(kept)):
-        if rest[j, j] > 1e-9 * size[j] and size[j] > 1e-12:
+        if rest[j, j] > 1e-7 * size[j] and size[j] > 1e-12:
             kept[j] = True
             rest[j:, j:] -= np.outer(rest[j:, j], rest[j, j:]) / rest[j, j]
     return kept

@@ -21,6 +21,7 @@ from models.risk.values import name_key
 from models.rules.book import Rule, RuleBook
 
 Features = Mapping[str, Any]
+Threshold = Annotated[float, Meta(gt=0, lt=1)]
 
 # Readings remembered for each term. Most columns have a few values; the bound is for those that do not.
 REMEMBERED = 2048
@@ -63,6 +64,7 @@ class RiskModel(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=T
     version: Annotated[str, Meta(pattern=r"^[\w.-]{1,64}$")]
     outcome: Annotated[str, Meta(min_length=1, max_length=200)]
     horizon_days: Annotated[int, Meta(ge=1, le=36_500)] | None = None
+    threshold: Threshold = 0.5  # a score from here up is high; training chooses it
     notes: tuple[str, ...] = ()  # cautions for whoever uses it
     intercept: float
     terms: Annotated[tuple[Term, ...], Meta(max_length=2000)]
@@ -76,7 +78,7 @@ class RiskModel(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=T
             raise InputError("the intercept is not a finite number")
         if len({name_key(name) for name in self.columns}) < len(self.terms):
             raise InputError("a column has two terms")
-        if {name for pair in self.interactions for name in (pair.first, pair.second)} - set(self.columns):
+        if self._paired - set(self.columns):
             raise InputError("an interaction names a column that has no term")
         if self.rules:
             for item in {item for rule in self.rules.rules for item in rule.antecedent + rule.consequent}:
@@ -116,6 +118,10 @@ class RiskModel(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=T
     @cached_property
     def _readers(self) -> list[tuple[str, dict[Any, float], Term]]:
         return [(term.column, {}, term) for term in self.terms]
+
+    @cached_property
+    def _paired(self) -> set[str]:
+        return {name for pair in self.interactions for name in (pair.first, pair.second)}
 
     @cached_property
     def _extremes(self) -> dict[str, tuple[float, float]]:
@@ -164,10 +170,13 @@ class RiskModel(msgspec.Struct, kw_only=True, dict=True, forbid_unknown_fields=T
         """
         known = own | {name: own[name] * (1 - flag) for name, flag in doubt.items()} if doubt else own
         effects, slopes, headroom = dict(own), dict.fromkeys(doubt, 1.0), 0.0
+        for name in self._paired:
+            effects[name] = +own[name]  # an array is copied once, and then added to in place
         for pair in self.interactions:
             a, b, weight = pair.first, pair.second, pair.weight
             half = 0.5 * weight * known[a] * known[b]
-            effects[a], effects[b] = effects[a] + half, effects[b] + half
+            effects[a] += half
+            effects[b] += half
             if a in doubt:
                 slopes[a] += weight * known[b]
             if b in doubt:

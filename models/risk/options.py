@@ -17,6 +17,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     interactions: bool = True  # tried only with penalty="cv", which judges them
     screen: Level | None = None  # drop columns whose chi-square p is above this
     eliminate: Level | None = None  # then drop the least significant until every p is within this
+    threshold: Level | None = None  # otherwise it is chosen from the scores
     categorical: tuple[str, ...] = ()  # columns of numbers that are codes
     keep: tuple[str, ...] = ()  # columns to use although they look like ids or leaks
     seed: Annotated[int, Meta(ge=0)] = 0

@@ -45,7 +45,7 @@ def leniency(design: Design, beta: Floats) -> Floats:
 
 def choose_penalty(design: Design, folds: NDArray[np.intp], start: Fit) -> Trial:
     """Walk down the grid of penalties until no neighbour has a lower held-out log loss."""
-    x, y = design.x, design.y
+    x, y = design.x.astype(np.float32), design.y  # half the time; ample for comparing penalties
 
     def attempt(penalty: Penalty, starts: list[Fit], lenient: Sequence[Floats | float]) -> Trial:
         ridge = design.ridge(penalty)
@@ -53,7 +53,8 @@ def choose_penalty(design: Design, folds: NDArray[np.intp], start: Fit) -> Trial
             fit_logistic(x, y, ridge / lenient[fold], rows=folds != fold, start=starts[fold], tolerance=1e-2)
             for fold in range(FOLDS)
         ]
-        logit = (x @ np.column_stack([fit.beta for fit in fits]))[np.arange(len(y)), folds]
+        betas = np.column_stack([fit.beta for fit in fits]).astype(x.dtype)
+        logit = (x @ betas)[np.arange(len(y)), folds].astype(float)
         return Trial(float(log_losses(logit, y).sum()), penalty, fits, logit)
 
     guess = Fit(start.beta, start.information * (1 - 1 / FOLDS))

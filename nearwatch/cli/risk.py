@@ -61,6 +61,11 @@ for live in risk_live.COMMANDS:
 )
 @click.option("--screen", **_LEVEL, help="Drop columns whose chi-square p is above P (0.05 if left out).")
 @click.option("--eliminate", **_LEVEL, help="Backward elimination until every p is within P (likewise).")
+@click.option(
+    "--threshold",
+    type=float,
+    help="The score that flags a person.  [default: one that flags as many as have the outcome]",
+)
 @click.option("--categorical", metavar="COL", multiple=True, help="Numbers that are codes. Repeatable.")
 @click.option("--keep", metavar="COL", multiple=True, help="Use it although it looks like an id or a leak.")
 @options.seed
@@ -143,7 +148,11 @@ def score(
 @click.argument("model")
 @table_file
 @outcome_options
-@click.option("--threshold", type=float, help="The score that flags a person.  [default: risk.threshold]")
+@click.option(
+    "--threshold",
+    type=float,
+    help="The score that flags a person.  [default: risk.threshold, or the model's own]",
+)
 @click.option("--group", "groups", metavar="COL", multiple=True, help="Audit by it, besides race and sex.")
 @click.option("--out", metavar="CARD.html", type=click.Path(dir_okay=False), help="Write the model card.")
 @options.config
@@ -213,10 +222,12 @@ def _describe(model: "RiskModel", as_json: bool) -> None:
 
     if as_json:
         print_json(
-            {"version": model.version, "predicts": model.predicts, "notes": model.notes, **model.training}
+            {name: getattr(model, name) for name in ("version", "predicts", "threshold", "notes")}
+            | model.training
         )
     else:
         click.echo(f"Model {model.version}: the probability of {model.predicts}.")
+        click.echo(f"A score of {model.threshold:g} or more is high, unless risk.threshold is set.")
         for summary in training_summaries(model):
             print_table(*summary)
     for note in model.notes:

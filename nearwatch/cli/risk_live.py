@@ -72,8 +72,21 @@ def status(as_json: bool, url: str | None, token: str | None) -> None:
     figures = ("people", "rescoring", "score_mean", "high_share", "incomplete_share", "score_drift")
     if in_use := answer["jurisdictions"]:
         print_table(
-            ["jurisdiction", "model", "people", "to rescore", "mean", "high", "incomplete", "drift"],
-            ([row["jurisdiction"], row["version"], *map(row["figures"].get, figures)] for row in in_use),
+            [
+                "jurisdiction",
+                "model",
+                "threshold",
+                "people",
+                "to rescore",
+                "mean",
+                "high",
+                "incomplete",
+                "drift",
+            ],
+            (
+                [row["jurisdiction"], row["version"], row.get("threshold"), *map(row["figures"].get, figures)]
+                for row in in_use
+            ),
         )
     if history := answer["activations"]:
         rows = ([a["time"][:19], a["version"], a["jurisdiction"] or "all", a["by"]] for a in history)

@@ -15,7 +15,6 @@ from models.risk.variables import read_variable
 from nearwatch.risk.outcomes import label
 from nearwatch.risk.tables import Names, as_rows, listed
 from streams.supervision.model_files import ModelSource, load_model
-from streams.supervision.settings import RiskSettings
 
 MOST_GROUPS = 100  # values of one column
 
@@ -44,13 +43,13 @@ def evaluate_risk(
     positive: object = None,
     person: str | None = None,
 ) -> Evaluation:
-    """Accuracy, calibration, workload and error rates by group.
+    """Accuracy, calibration, workload and error rates by group, at `threshold` or the model's own.
 
     Race, ethnicity and sex are audited whenever the data has them; `groups` adds other columns.
     If people have several rows, `person` names their column, and the intervals widen to match.
     """
     model = load_model(model)
-    threshold = RiskSettings().threshold if threshold is None else threshold
+    threshold = model.threshold if threshold is None else threshold
     if not 0 < threshold <= 1:
         raise InputError(f"The threshold is a probability above 0 and up to 1, not {threshold}.")
     if positive is None and name_key(outcome) == name_key(model.outcome):

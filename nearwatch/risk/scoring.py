@@ -50,11 +50,20 @@ def _cells(column: Column) -> pl.Series:
 
 
 def _unknowns(scores: Scores, size: int) -> pl.Series:
-    parts = {
-        name: pl.Series([reason and f"{name}: {reason}" for reason in REASONS]).gather(reasons)
+    if not scores.unknown:
+        return pl.repeat(None, size, dtype=pl.String, eager=True)
+    # Few combinations occur, so each is worded once.
+    patterns = np.zeros(size, np.intp)
+    for reasons in scores.unknown.values():
+        patterns = patterns * len(REASONS) + reasons
+        patterns = (np.cumsum(np.bincount(patterns) > 0) - 1)[patterns]
+    examples = np.zeros(patterns.max() + 1, np.intp)
+    examples[patterns] = np.arange(size)
+    parts = [
+        pl.Series([reason and f"{name}: {reason}" for reason in REASONS]).gather(reasons[examples])
         for name, reasons in scores.unknown.items()
-    }
-    return _joined(list(parts.values())) if parts else pl.repeat(None, size, dtype=pl.String, eager=True)
+    ]
+    return _joined(parts).gather(patterns)
 
 
 def _contributions(model: RiskModel, scores: Scores, rows: Rows) -> pl.Series:

@@ -36,7 +36,7 @@ def train_risk(
     Race, ethnicity, ids and columns that leak the outcome are left out, and `model.training` names them
     beside the coefficient table. `person` is a column whose rows must stay together in cross-validation.
     `plain` gives the unpenalised textbook regression. `options` are `penalty`, `numbers`, `interactions`,
-    `screen`, `eliminate` and `seed`.
+    `screen`, `eliminate`, `threshold` and `seed`.
     """
     choices = (PLAIN if plain else {}) | options
     chosen = Options.checked(categorical=listed(categorical), keep=listed(keep), **choices)

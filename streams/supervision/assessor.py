@@ -30,8 +30,8 @@ class Assessor:
         self.basis = basis
         self._scorer = Scorer(model)
         self._edges = model.reference.edges if model and model.reference else ()
-        self._threshold = limits.threshold
-        self._rule = RecidivismRule(jurisdiction, limits)
+        self._threshold = limits.threshold_for(model)
+        self._rule = RecidivismRule(jurisdiction, limits, self._threshold)
         self._emit = emit
 
     def assess(self, person: Person, moment: Moment, *, quiet: bool, backfill: bool) -> Summary:

@@ -106,7 +106,7 @@ class Caseload:
             "message": f"Model {model.version} estimates the chance of {model.predicts}."
             if model
             else NO_MODEL,
-            "threshold": self._settings.threshold,
+            "threshold": self._state.threshold if model else None,
             "people": whole.people,
             "scored": whole.scored,
             "rescoring": len(self._stale),

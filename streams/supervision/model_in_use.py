@@ -41,7 +41,7 @@ class ModelInUse:
         rule = [getattr(self._settings, name) for name in (*Limits.__struct_fields__, "retention")]
         signature = hashed(encode([self.model, rule]).decode())
         if signature != self._state.signature:
-            self._state.signature, self._state.threshold = signature, self._settings.threshold
+            self._state.signature, self._state.threshold = signature, self._settings.threshold_for(model)
             self._state.basis += 1
 
     def save(self, commit: Commit) -> None:

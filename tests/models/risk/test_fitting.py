@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from models.risk.logistic import Fit, fit_logistic
 from models.risk.model import RiskModel
 from models.risk.options import PLAIN
+from models.risk.threshold import choose_threshold
 from models.risk.tuning import assign_folds
 from tests.models.risk.people import fit, predict, simulate
 
@@ -55,6 +56,27 @@ def test_the_penalised_optimum_is_scikit_learns_even_from_a_start_where_newton_d
     far = Fit(np.array([9.0, -8, 6, 5]), np.eye(4) * 1e-3)
     found = fit_logistic(x, y, np.array([0, 7.0, 7, 7]), start=far)
     assert found.beta == pytest.approx([*expected.intercept_, *expected.coef_[0]], abs=1e-5)
+
+
+@pytest.mark.parametrize(("shift", "share"), [(-4, None), (-1.5, None), (1, 1 / 3)])
+def test_the_threshold_flags_as_many_as_have_the_outcome_whatever_its_rate(shift, share):
+    random = np.random.default_rng(0)
+    columns = {"x": random.normal(size=4000)}
+    y = random.random(4000) < 1 / (1 + np.exp(-columns["x"] - shift))
+    model = fit(columns, y, **PLAIN)
+    assert np.mean(predict(model, columns) >= model.threshold) == pytest.approx(share or y.mean(), rel=0.1)
+    assert fit(columns, y, threshold=0.123, **PLAIN).threshold == 0.123
+
+
+def test_the_threshold_parts_people_who_share_two_scores():
+    assert 0.05 < choose_threshold(np.repeat([0.05, 0.15], [30, 70]), rate=0.12) < 0.15
+
+
+def test_a_fit_ends_with_as_many_coefficients_as_rows():
+    for seed in (88, 89, 117, 132):  # rounding hides these fits' last gains
+        random = np.random.default_rng(seed)
+        columns = {f"x{i}": random.lognormal(0, 2.5, 17) for i in range(3)}
+        assert np.isfinite(figures(fit(columns, np.arange(17) % 2, penalty=0), "se")).all()
 
 
 def test_separation_gives_firths_estimates():

@@ -54,6 +54,9 @@ def test_train_attach_score_and_evaluate(folder):
     assert [row["probability"] for row in after] == [row["probability"] for row in before]
     assert any("age=under 25" in (row["rules"] or "") for row in after)
 
+    own = json.loads((folder / "m.json").read_text())["threshold"]
+    assert json.loads(run("risk evaluate m.json test.csv --outcome arrest --json").stdout)["threshold"] == own
+
     (folder / "settings.toml").write_text("[risk]\nthreshold = 0.33\n")
     line = (
         "risk evaluate m.json test.csv --outcome arrest --group work --config settings.toml --out card.html"

@@ -91,6 +91,15 @@ def test_a_lower_threshold_in_the_settings_marks_people_and_alerts_nobody():
     assert (desk.summary().level, desk.alerts) == ("high", [])
 
 
+@pytest.mark.parametrize(("setting", "in_use", "alerts"), [(None, 0.2, 1), (0.3, 0.3, 0)])
+def test_a_model_brings_its_threshold_unless_the_settings_have_one(setting, in_use, alerts):
+    desk = Desk(threshold=setting)
+    desk.activate(msgspec.structs.replace(model(), threshold=0.2))
+    desk.send(enrolled(), *missed(1))  # 0.231
+    assert (desk.caseload.status()["threshold"], desk.register.state.threshold) == (in_use, in_use)
+    assert [alert.evidence["threshold"] for alert in desk.alerts] == [in_use] * alerts
+
+
 def test_the_setting_can_name_a_file_and_a_bad_one_is_refused(tmp_path):
     (path := tmp_path / "model.json").write_bytes(HARSH.to_json())
     assert Desk(active=False, model=str(path)).caseload.status()["model"] == "harsh"
