@@ -30,6 +30,19 @@ def mixed_densities(
     return points, truth
 
 
+def many_clusters(size: int, count: int, seed: int = 0) -> tuple[Floats, np.ndarray]:
+    """`count` clusters about ten apart, of widths up to twenty times one another's, and 5% noise."""
+    random, side = np.random.default_rng(seed), int(count**0.5) + 1
+    truth = random.integers(0, count, size)
+    centres = 10 * np.column_stack(np.divmod(np.arange(count), side)) + random.uniform(-1, 1, (count, 2))
+    points = (
+        centres[truth] + random.normal(size=(size, 2)) * np.exp(random.uniform(-3, 0, count))[truth, None]
+    )
+    truth[random.random(size) < 0.05] = -1
+    points[truth < 0] = random.uniform(0, 10 * side, ((truth < 0).sum(), 2))
+    return points, truth
+
+
 def series(kind: str, size: int, random: np.random.Generator) -> tuple[Floats, Floats]:
     """Longitudes and latitudes of the offences of someone based at (10, 50)."""
     distance = {
@@ -45,7 +58,8 @@ def series(kind: str, size: int, random: np.random.Generator) -> tuple[Floats, F
 def scattered_blobs(seed: int) -> tuple[Floats, np.ndarray]:
     """Three to six clusters of random size, spread and place, half of them beside another, and 5% noise."""
     random = np.random.default_rng(seed)
-    deviations, centres = np.exp(random.uniform(-1.6, 1.8, random.integers(3, 7))), []
+    deviations = np.exp(random.uniform(-1.6, 1.8, random.integers(3, 7)))
+    centres: list[complex] = []
     while len(centres) < len(deviations):
         apart = deviations[len(centres)] + deviations[: len(centres)]
         centre = random.uniform(0, 100) + 1j * random.uniform(0, 100)

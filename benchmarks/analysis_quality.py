@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from benchmarks.analysis_data import mixed_densities, scattered_blobs, series
+from benchmarks.analysis_data import many_clusters, mixed_densities, scattered_blobs, series
 from benchmarks.timing import report
 from models.analysis.profile import Profile
 from models.analysis.study import Study
@@ -30,7 +30,7 @@ def read_city(city: City, settings: HotspotSettings, shuffled: bool = False) -> 
         moved = np.random.default_rng(0).permutation(len(table)).tolist()
         table.packed_details = {moved[row]: details for row, details in table.packed_details.items()}
     observations = Observations(table, settings.attributes)
-    study, tally = Study(observations, cluster(table, settings)), Counter()
+    study, tally = Study(observations, cluster(table, settings)), Counter[tuple[str, int]]()
     for rows, reading in zip(
         np.split(study.members.rows, study.members.starts[1:]), study.reading, strict=True
     ):
@@ -99,6 +99,7 @@ def densities() -> None:
         "2D, 8% noise": lambda seed: mixed_densities(2000, seed=seed),
         "3D, 8% noise": lambda seed: mixed_densities(2000, 3, seed=seed),
         "2D, 30% noise": lambda seed: mixed_densities(2000, noise=0.3, seed=seed),
+        "100 clusters": lambda seed: many_clusters(5000, 100, seed),
         "random layouts": scattered_blobs,
     }.items():
         scores = [
@@ -127,7 +128,7 @@ def hit_scores(
 def profiles() -> None:
     random, city = np.random.default_rng(100), City(days=730, seed=100)
     trials = {
-        kind: [hit_scores(*series(kind, random.integers(5, 16), random), (10, 50)) for _ in range(500)]
+        kind: [hit_scores(*series(kind, int(random.integers(5, 16)), random), (10, 50)) for _ in range(500)]
         for kind in ("buffer zone", "exponential decay", "long tail", "commuter")
     }
     groups = [g for g in range(len(city.bases)) if (city.group == g).sum() >= 5]
@@ -146,7 +147,8 @@ def profiles() -> None:
 
 def interventions() -> None:
     """Areas chosen blindly, or for their rise in the period before, with and without a real fall of 40%."""
-    start, tallies, covered = day_number("2024-10-01") * DAY, {}, []
+    start, covered = day_number("2024-10-01") * DAY, []
+    tallies: dict[str, Counter[str]] = {}
     for seed in range(100, 200):
         city, random = City(days=730, seed=seed, solved=0), np.random.default_rng(seed)
         xyz, age = on_earth(city.lon, city.lat), (start - city.time) / DAY

@@ -1,6 +1,6 @@
 """DBSCAN that finds its own radius and density, for one density after another."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ SAMPLE = 1000  # points over which a candidate's means are taken
 MOST_ROUNDS = 8
 EXTENT = 1e6  # points are scaled to this size, against which the slack on distances is nothing
 DRIFT = 0.02  # cluster counts this close are the same; below fifty clusters that means equal
+TURNOVER = 0.1  # a step that replaces more of the clusters than this ends a run, whatever their count
 SKIRT_FROM = 10  # below this density, borders already reach as far as a cluster does
 CLUMPED = 1.7  # times as many neighbours as points without a pattern have
 
@@ -80,19 +81,34 @@ def cluster_densities(cloud: Cloud, choice: Choice) -> tuple[Ints, NDArray[np.bo
     return np.unique(np.append(-1, labels), return_inverse=True)[1][1:] - 1, core, rounds
 
 
-def stable_run(counts: list[int], length: int, slack: int) -> tuple[int, int] | None:
+def stable_run(
+    counts: list[int], length: int, slack: int, breaks: Collection[int] = ()
+) -> tuple[int, int] | None:
     """The first and last index of the first run of at least `length` counts that differ by `slack` at most.
+
+    No run carries on into an index in `breaks`.
 
     >>> stable_run([9, 6, 6, 4, 4, 4, 4, 2], 3, 0), stable_run([9, 6, 5, 6, 2], 3, 1)
     ((3, 6), (1, 3))
+    >>> stable_run([9, 9, 9, 4, 4, 4], 3, 0, breaks=[2])
+    (3, 5)
     """
     for start in range(len(counts)):
-        later = np.array(counts[start:])
+        later = np.array(counts[start : min((at for at in breaks if at > start), default=None)])
         spread = np.maximum.accumulate(later) - np.minimum.accumulate(later)
         size = int((spread <= max(slack, DRIFT * counts[start])).sum())
         if size >= length:
             return start, start + size - 1
     return None
+
+
+def _replaced(before: Rung, after: Rung) -> bool:
+    """Whether many clusters came and went, as chance ones do even while their count holds."""
+    both = np.flatnonzero((before.label > 0) & (after.label > 0))
+    heir = np.zeros(len(before.size), np.int64)
+    heir[before.label[both]] = after.label[both]
+    most = max(np.count_nonzero(rung.size[1:]) for rung in (before, after))
+    return bool(most - len(np.unique(heir[heir > 0])) > max(1, TURNOVER * most))
 
 
 def _sample(points: Floats) -> Floats:
@@ -133,19 +149,28 @@ def _pick(
         return next(Ladder(points, axes, eps).climb(depth, [int(eps) + 2], min_samples))
 
     tried: list[Round] = []
+    breaks: list[int] = []
+    last = None
     for k, eps, min_samples in _candidates(points, choice):
         rung = run(eps, min_samples)
         if clusters := int(np.count_nonzero(rung.size[1:])):
             if cloud.too_large(left[rung.label == rung.size[1:].argmax() + 1]):
                 break
+            if last and _replaced(last, rung):
+                breaks.append(len(tried))
             tried.append(Round(k, eps, min_samples, clusters))
-            found = stable_run([r.clusters for r in tried], choice.stable, 0)
+            last = rung
+            found = stable_run([r.clusters for r in tried], choice.stable, 0, breaks)
             if found and found[1] < len(tried) - 1:
                 break
     if not tried:
         return None
     counts = [r.clusters for r in tried]
-    runs = (stable_run(counts, length, slack) for slack in (0, 1) for length in range(choice.stable, 1, -1))
+    runs = (
+        stable_run(counts, length, slack, breaks)
+        for slack in (0, 1)
+        for length in range(choice.stable, 1, -1)
+    )
     start, end = next(filter(None, runs), (0, len(tried) - 1))
     chosen = tried[{"more": start, "normal": (start + end) // 2, "less": end}[choice.noise]]
     return chosen, run(chosen.eps, chosen.min_samples)
