@@ -4,6 +4,11 @@ Run as `python -m benchmarks.analysis [PART]... [--data FOLDER]`; the folder hol
 """
 
 import argparse
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -14,14 +19,21 @@ from scipy.spatial import KDTree
 from benchmarks import analysis_quality
 from benchmarks.analysis_data import mixed_densities
 from benchmarks.timing import best_of, peak_megabytes, report, seconds
+from models.analysis.adaptive import adaptive_labels
 from models.analysis.profile import search_areas
 from models.geometry import Floats
 from models.hotspots.batch import cluster
+from models.incidents import IncidentTable
 from models.scale import HotspotSettings
 from models.units import DISTANCE_SLACK, from_days
+from nearwatch.analysis.homogeneity import homogeneity
+from nearwatch.analysis.intervention import impact
+from nearwatch.analysis.profiling import geographic_profile
+from nearwatch.analysis.source import as_source
 from nearwatch.analysis.tuning import tune
 from nearwatch.features import hotspot_features
 from nearwatch.inputs import as_table
+from nearwatch.report.page import write_report
 from nearwatch.simulator.city import City
 
 
@@ -46,7 +58,7 @@ def sweep(data: Path) -> None:
     ours, grid = best_of(lambda: tune(table)), tune(table)["grid"]
     what = f"Sweep of {len(grid)} scales on {len(table):,} thefts from vehicles"
     report(f"{what}, peak memory with reading", f"{peak_megabytes():.0f} MB", "under 1 GB")
-    runs = []
+    runs: list[tuple[int, int]] = []
     theirs = seconds(
         lambda: runs.extend(scipy_run(table.xyz, table.time, c["radius"], c["span"]) for c in grid)
     )
@@ -58,20 +70,54 @@ def sweep(data: Path) -> None:
     report("Cells equal to the SciPy run", f"{equal} of {len(grid)}", "all")
 
 
-def adaptive(_: Path) -> None:
+def adaptive(data: Path) -> None:
     from sklearn.cluster import HDBSCAN
+    from sklearn.metrics import adjusted_rand_score
 
     from models.analysis.estimator import AdaptiveDBSCAN
 
-    points, _ = mixed_densities(100_000)
-    AdaptiveDBSCAN().fit(points[:1000])
-    ours = seconds(lambda: AdaptiveDBSCAN().fit(points))
+    points, truth = mixed_densities(100_000)
+    ours, theirs = AdaptiveDBSCAN().fit(points[:1000]), HDBSCAN(1000, min_samples=15, copy=True)
+    took = seconds(lambda: ours.fit(points))
     report("Adaptive DBSCAN on 100,000 points, peak memory", f"{peak_megabytes():.0f} MB", "under 1 GB")
-    theirs = seconds(lambda: HDBSCAN(1000, min_samples=15, copy=True).fit(points))
-    report("Adaptive DBSCAN on 100,000 points", f"{ours:.1f} s, {theirs / ours:.1f}x scikit-learn's HDBSCAN")
+    ratio = seconds(lambda: theirs.fit(points)) / took
+    scores = " against ".join(f"{adjusted_rand_score(truth, model.labels_):.2f}" for model in (ours, theirs))
+    report(
+        "Adaptive DBSCAN on 100,000 points",
+        f"{took:.1f} s, {ratio:.1f}x scikit-learn's HDBSCAN; adjusted Rand index {scores}",
+    )
 
 
-def features(_: Path) -> None:
+def commands(data: Path) -> None:
+    """Each tool on a simulated year, and on ten times the incidents in the same city."""
+    small, large = (City(per_day=per_day).table() for per_day in (15, 150))
+    with tempfile.TemporaryDirectory() as folder:
+        tools: dict[str, Callable[[IncidentTable], object]] = {
+            "tune": tune,
+            "homogeneity": homogeneity,
+            "hotspots --adaptive": partial(adaptive_labels, settings=HotspotSettings()),
+            "profile": partial(geographic_profile, offender="g3-1"),
+            "impact": partial(impact, area=(-98.6, 39.4, 1500), began="2024-09-01"),
+            "report": partial(write_report, out=Path(folder, "report.html")),
+        }
+        for name, run in tools.items():
+            took = best_of(partial(run, small), 1), seconds(partial(run, large))
+            report(
+                f"`{name}` on {len(small):,} and {len(large):,} incidents",
+                "{:.2f} s and {:.2f} s".format(*took),
+            )
+
+
+def city_report(data: Path) -> None:
+    source = as_source(sorted(data.glob("philadelphia/*.csv.gz")))
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "report.html")
+        took = seconds(lambda: write_report(source, out))
+        measured = f"{took:.0f} s, {peak_megabytes():.0f} MB, a file of {out.stat().st_size / 1e6:.1f} MB"
+    report(f"Report on Philadelphia's {len(source.table):,} incidents", measured)
+
+
+def features(data: Path) -> None:
     table, settings = City(days=90, per_day=1000).table(), HotspotSettings(radius=250)
     labels, now = cluster(table, settings), int(table.time[-1])
     took = best_of(lambda: hotspot_features(table, labels, settings, now, "default"))
@@ -84,14 +130,18 @@ def features(_: Path) -> None:
 
 
 def main() -> None:
-    # Peak memory is the process's, so the parts that report it are best run alone.
-    speed = {"adaptive": adaptive, "sweep": sweep, "features": features}
+    speed = {part.__name__: part for part in (sweep, adaptive, commands, features, city_report)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join([*speed, *analysis_quality.PARTS]))
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     arguments = parser.parse_args()
-    for part in arguments.parts or speed:
-        speed[part](arguments.data) if part in speed else analysis_quality.PARTS[part]()
+    if unknown := set(arguments.parts) - {*speed, *analysis_quality.PARTS}:
+        parser.error(f"there is no part {min(unknown)}")
+    # A process for each part, so that each has its own peak memory.
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        for part in arguments.parts or speed:
+            run = partial(speed[part], arguments.data) if part in speed else analysis_quality.PARTS[part]
+            pool.submit(run).result()
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ class Periods(NamedTuple):
     start: int
     length: int
 
-    def count(self, times: Times) -> tuple[int, int, int]:
+    def tally(self, times: Times) -> tuple[int, int, int]:
         edges = [self.first, self.start - self.length, self.start, self.start + self.length]
         earlier, before, after = np.diff(np.searchsorted(times, edges)).tolist()
         return earlier, before, after
@@ -65,22 +65,22 @@ def judge(area: Times, ring: Times, control: Times, control_ring: Times | None, 
     Each place is expected to change by the same ratio as its control. Where the two start level and the
     control stays flat, that is the plain difference of differences.
     """
-    _, before, after = periods.count(control)
+    _, before, after = periods.tally(control)
     if min(before, after) < FEWEST_IN_CONTROL:
         raise InputError(
             f"the control has {before} incidents before and {after} after, and needs {FEWEST_IN_CONTROL} in "
             "each; choose a larger control or longer periods"
         )
-    earlier, own_before, own_after = periods.count(area)
+    earlier, own_before, own_after = periods.tally(area)
     if not own_before + own_after:
         raise InputError("the area has no incidents in either period; check its place and the date")
     dispersion, freedom = _dispersion(area, control, periods)
     inner = _estimate(own_before, own_after, before, after)
-    if control_ring is not None and min(periods.count(control_ring)[1:]) >= FEWEST_IN_CONTROL:
-        outer = _estimate(*periods.count(ring)[1:], *periods.count(control_ring)[1:])
+    if control_ring is not None and min(periods.tally(control_ring)[1:]) >= FEWEST_IN_CONTROL:
+        outer = _estimate(*periods.tally(ring)[1:], *periods.tally(control_ring)[1:])
         whole = _Estimate(*(a + b for a, b in zip(inner, outer, strict=True)))  # type: ignore[arg-type]
     else:
-        outer = _estimate(*periods.count(ring)[1:], before, after)
+        outer = _estimate(*periods.tally(ring)[1:], before, after)
         whole = _estimate(inner.before + outer.before, inner.after + outer.after, before, after)
     result = Impact(
         "unclear",
@@ -92,7 +92,7 @@ def judge(area: Times, ring: Times, control: Times, control_ring: Times | None, 
         {"before": before, "after": after},
         dispersion,
     )
-    control_earlier = periods.count(control)[0]
+    control_earlier = periods.tally(control)[0]
     if periods.start - periods.first >= 1.5 * periods.length and control_earlier >= FEWEST_IN_CONTROL:
         result.against_usual = _change(
             _estimate(earlier, own_after, control_earlier, after), dispersion, freedom

@@ -25,7 +25,7 @@ class Growth(NamedTuple):
     members: Ints  # points, cell by cell
     low: Ints  # by cell: the cursors
     high: Ints
-    count: Ints  # by point: neighbours, itself included, counted until it is a core
+    neighbours: Ints  # by point: how many, itself included, counted until it is a core
     parent: Ints  # by point: union-find over cores; -1 for others
     skip: Ints  # by place in `members`: the next place whose core is of another hotspot
     label: Ints  # by point: 1 + the root of its hotspot, or 0
@@ -87,7 +87,7 @@ def _find_cores(g: Growth, limit: float, span: int, min_points: int) -> None:
                 if count >= min_points:
                     g.parent[point] = point
                     break
-        g.count[point] = count
+        g.neighbours[point] = count
 
 
 @step
@@ -138,7 +138,7 @@ def _label(g: Growth, limit: float, span: int) -> None:
     for point in range(len(g.time)):
         anchor = point if g.parent[point] >= 0 else -1
         nearest = 2**62
-        if anchor < 0 and g.count[point] > 1:
+        if anchor < 0 and g.neighbours[point] > 1:
             oldest, newest = _advance(g, point, span, oldest, newest)
             for cell in g.around[g.cell[point]]:
                 if cell < 0:

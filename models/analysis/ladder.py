@@ -36,7 +36,7 @@ class Ladder:
     """
 
     def __init__(self, points: Floats, axes: Floats, radius: float) -> None:
-        self._points = points
+        self._points = np.ascontiguousarray(points, float)
         self._limit = (radius + DISTANCE_SLACK) ** 2
         side = max(radius * (1 + 1e-9) + 2 * DISTANCE_SLACK, np.abs(axes).max() / 2**29)
         x, y = np.floor(axes[:, :2] / side).astype(np.int64).T
@@ -51,12 +51,11 @@ class Ladder:
         self, time: Ints, spans: Iterable[int], min_points: int, order: Ints | None = None
     ) -> Iterator[Rung]:
         """The clustering at each span. `time` and `spans` ascend; point `order[i]` has `time[i]`."""
-        points, cell = (
-            (self._points, self._cell) if order is None else (self._points[order], self._cell[order])
-        )
+        points, cell = self._points, self._cell
+        if order is not None:
+            points, cell = points.take(order, axis=0), cell[order]
         members, count, parent, skip, label = np.full((5, len(time)), -1, np.int64)
         low, high = np.zeros((2, len(self._starts)), np.int64)
-        points = np.ascontiguousarray(points, float)
         g = Growth(
             points, time, cell, self._around, self._starts, members, low, high, count, parent, skip, label
         )

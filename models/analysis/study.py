@@ -60,7 +60,7 @@ class Study:
                         "boost": int((self.reading[these] == BOOST).sum()),
                         "flag": int((self.reading[these] == FLAG).sum()),
                         "with_serial_offenders": int(serial[these].sum()),
-                        "serial_offenders": sum(len(self.repeats.get(i, ())) for i in np.flatnonzero(these)),
+                        "serial_offenders": sum(len(found) for i, found in self.repeats.items() if these[i]),
                         "longest_series": int(longest[these].max()),
                     }
                 )

@@ -72,9 +72,10 @@ def sweep(
             for span, rung in zip(spans, rungs, strict=True)
         ]
         cells += line
-        chance = []
+        chance: list[list[tuple[int, int]]] = []
         for order in orders:
-            running = [cell for cell in line if not cell.swallows]
+            if not (running := [cell for cell in line if not cell.swallows]):
+                break
             shuffled = ladder.climb(time, [from_days(cell.span) for cell in running], min_points, order)
             chance.append(_counts_until_swallowed(running, shuffled, judge=not chance))
         for cell, runs in zip(line, np.swapaxes(chance, 0, 1) if chance and chance[0] else (), strict=False):

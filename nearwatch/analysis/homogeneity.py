@@ -41,6 +41,7 @@ def summarise(source: Source, study: Study, personal: bool = False) -> dict[str,
         conclusion = finding(indicators[-1])
     return {
         "attributes": dict(zip(study.names, known, strict=True)),
+        "with_offender_ids": float(observations.named[source.rows].mean()),
         **overall,
         "finding": conclusion,
         "level_names": list(LEVELS),
@@ -70,4 +71,4 @@ def _serial(source: Source, study: Study, personal: bool) -> list[dict[str, Any]
         }
         for index, offenders in study.repeats.items()
     ]
-    return sorted(rows, key=lambda row: -row["longest_series"])  # type: ignore[operator]
+    return sorted(rows, key=lambda row: -row["longest_series"])

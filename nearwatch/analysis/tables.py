@@ -27,13 +27,16 @@ def homogeneity_tables(result: dict[str, Any]) -> list[Table]:
 
 
 def _levels(result: dict[str, Any]) -> Table:
+    counts = {"Boost": "boost", "Flag": "flag"}
+    if result["with_offender_ids"]:
+        counts["With a serial offender"] = "with_serial_offenders"
     return Table(
         "Hotspots and offences by EOC level",
-        ["EOC", "Hotspots", "Offences", "Mean size", "Coverage", "Boost", "Flag", "With a serial offender"],
+        ["EOC", "Hotspots", "Offences", "Mean size", "Coverage", *counts],
         [
             [
                 *(row["level"] or "none", row["hotspots"], row["offences"], _tenths(row["mean_size"])),
-                *(f"{row['coverage']:.0%}", row["boost"], row["flag"], row["with_serial_offenders"]),
+                *(f"{row['coverage']:.0%}", *(row[key] for key in counts.values())),
             ]
             for row in result["levels"]
         ],
@@ -142,9 +145,7 @@ def _test(test: dict[str, Any] | None) -> list[str | None]:
 
 def homogeneity_headline(result: dict[str, Any]) -> str:
     known = ", ".join(f"{name} in {share:.0%}" for name, share in result["attributes"].items())
-    text = (
-        f"Of {result['incidents']:,} incidents, {result['incidents'] - result['noise']:,} are in hotspots. "
-    )
+    text = f"Incidents in hotspots: {result['incidents'] - result['noise']:,} of {result['incidents']:,}. "
     text += f"Known: {known}."
     if result["ecs"] is not None and result["eon"] is not None:
         text += " Entropy is {ecs:.2f} bits within hotspots (ECs) and {eon:.2f} outside (EON).".format(

@@ -83,11 +83,11 @@ def in_threads(work: Callable[[Item], Result], items: Collection[Item]) -> list[
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def steps(values: Iterable[float], name: str, kind: Any) -> list[float]:
+def steps(values: Iterable[float | str], name: str, kind: Any) -> list[float]:
     """One axis of the grid, checked and in order."""
     try:
         checked = sorted({msgspec.convert(float(value), kind) for value in values})
-    except (msgspec.ValidationError, ValueError) as error:
+    except (msgspec.ValidationError, ValueError, TypeError) as error:
         raise InputError(f"bad {name}: {error}".replace("`float`", "a number")) from None
     if not 0 < len(checked) <= MOST_STEPS:
         raise InputError(f"give 1 to {MOST_STEPS} {name}")

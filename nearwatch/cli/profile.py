@@ -31,6 +31,8 @@ def profile(
     from nearwatch.analysis.profiling import geographic_profile
     from nearwatch.outputs import write_json
 
+    if out:
+        sources.make_room(out, given["files"])
     source = sources.open_source(**given)
     result = geographic_profile(source, offender=offender, ids=ids, buffer=buffer, cells=cells)
     if result["warning"]:

@@ -20,10 +20,8 @@ def report(as_json: bool, out: Path, title: str | None, **given: Any) -> None:
     """Write the analyst's report as one HTML file, which opens with no network."""
     from nearwatch.report.page import write_report
 
-    if any(Path(name).resolve() == out.resolve() for name in given["files"]):
-        raise click.UsageError("--out is one of the input files")
+    sources.make_room(out, given["files"])
     source = sources.open_source(**given)
-    out.parent.mkdir(parents=True, exist_ok=True)
     with progress("Analysing", len(source.table)) as advance:
         write_report(source, out, title=title, advance=advance)
     remark(f"Wrote {out}")

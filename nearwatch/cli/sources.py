@@ -1,6 +1,7 @@
 """Options of the analyst's commands, which read files or a live store."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -25,6 +26,13 @@ def or_store(command: click.Command) -> click.Command:
     files = next(parameter for parameter in command.params if parameter.name == "files")
     files.required, files.metavar = False, "[FILE]..."
     return options.data_dir(options.redis(command))
+
+
+def make_room(out: Path, files: Sequence[str]) -> None:
+    """Make the folder of a result file, and refuse a name that would overwrite the input."""
+    if any(Path(name).resolve() == out.resolve() for name in files):
+        raise click.UsageError("--out is one of the input files")
+    out.parent.mkdir(parents=True, exist_ok=True)
 
 
 def open_source(

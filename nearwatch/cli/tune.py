@@ -46,7 +46,7 @@ def tune(
     for choice in result["recommended"] if show_grid else ():
         cells = [cell for cell in result["grid"] if cell["category"] == choice["category"]]
         rows = ([*(cell[key] for key in _GRID.values()), _standing(cell)] for cell in cells)
-        print_table([*_GRID, "Hotspots are"], rows, choice["category"])
+        print_table([*_GRID, "Result"], rows, choice["category"])
     _print_recommended(result)
     click.echo(f"\nFor the settings file:\n\n{result['settings']}", nl=False)
     return None
@@ -57,10 +57,14 @@ def _standing(cell: dict[str, Any]) -> str:
 
 
 def _print_recommended(result: dict[str, Any]) -> None:
+    from models.homogeneity.entropy import LEVELS
+
     cells = {(cell["category"], cell["radius"], cell["span"]): cell for cell in result["grid"]}
-    rows = []
+    rows, levels = [], []
     for choice in result["recommended"]:
         cell = cells[choice["category"], choice["radius"], choice["span"]]
+        if any(cell["levels"]):
+            levels.append([choice["category"], *cell["levels"]])
         rows.append(
             {
                 "Category": choice["category"],
@@ -80,6 +84,8 @@ def _print_recommended(result: dict[str, Any]) -> None:
     known = any(choice["coverage"] for choice in result["recommended"])
     columns = [name for name in rows[0] if known or name not in ("ECs", "EON", "Crossing", "Coverage")]
     print_table(columns, ([row[name] for name in columns] for row in rows), "Recommended scales")
+    if levels:
+        print_table(["Category", *LEVELS], levels, "Their hotspots at each EOC level")
     warnings = {PROBLEMS[c["problem"]]: c["warning"] for c in result["recommended"] if c["warning"]}
     notes = [f"Rule: {result['rule']}", *(f"{name.capitalize()}: {text}" for name, text in warnings.items())]
     if not known:

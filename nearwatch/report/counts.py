@@ -13,10 +13,14 @@ DATES_ONLY = 0.5  # with more than this share at midnight, the source has no tim
 
 
 def counts_section(source: Source) -> Section:
-    types, months = _types(source), _months(source)
-    if isinstance(types, Note):
-        months = months._replace(wide=True, height=260)
-    return Section("What and when", [types, months, _weekdays(source), _hours(source)])
+    types = _types(source)
+    return Section("What and when", [types, *time_figures(source, alone=isinstance(types, Note))])
+
+
+def time_figures(source: Source, alone: bool = True) -> list[Block]:
+    """By month, weekday and hour. The first takes a whole row if it is `alone` there."""
+    months = _months(source)
+    return [months._replace(wide=True, height=220) if alone else months, _weekdays(source), _hours(source)]
 
 
 def _bars(x: object, y: object, **settings: object) -> list[dict[str, object]]:

@@ -31,7 +31,7 @@ def scale_warning(cells: list[Row], scale: Scale) -> list[Block]:
     cell = next((c for c in cells if (c["radius"], c["span"]) == scale[:2]), None)
     if cell is None or cell["beyond_chance"] or not cell["hotspots"]:
         return []
-    fault = "are no more common than on shuffled times, so they mark busy places rather than bursts"
+    fault = "are not clearly more common than on shuffled times, so they mark busy places rather than bursts"
     if cell["swallows"]:
         fault = "swallow the city: one holds over a quarter of the incidents, or chance alone clusters most"
     return [Note(f"At {_scale(cell)}, hotspots {fault}. See Scale, below.", warning=True)]
@@ -127,7 +127,9 @@ def _entropy(cells: list[Row], chosen: Row, crossing: float | None) -> list[Bloc
         "so by chance too. "
     )
     caption += (
-        f"The two cross at a volume of about {crossing:,.0f}." if crossing else "The two do not cross here."
+        f"The two cross at a volume of about {crossing:,.0f}."
+        if crossing
+        else "The two do not clearly cross."
     )
     curves = Figure("Entropy against scale", caption, data, _layout("Bits", {"crossing": crossing}))
     shown = [c for c in cells if ((c["radius"], c["span"]) in COMPARED or c is chosen) and any(c["levels"])]

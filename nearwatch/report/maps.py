@@ -16,6 +16,7 @@ from nearwatch.report.blocks import LEVEL_COLOURS, Block, Figure, Note, axis, co
 PIXELS = 130  # of the backdrop, on its longer side
 MOST_HOTSPOTS = 2000
 MOST_POINTS = 2500
+COARSEST_GRAIN = 100  # metres
 SIZES = (5, 10, 25)
 SIZE_CLASSES = {"under 5": "#86b4de", "5 to 9": "#2f7bbf", "10 to 24": "#ef7a3b", "25 or more": "#b2182b"}
 
@@ -91,8 +92,9 @@ def hotspot_figures(source: Source, ground: Ground, study: Study, group: int, sc
     shown = own[np.argsort(-study.members.size[own], kind="stable")[:MOST_HOTSPOTS]]
     if len(shown) < len(own):
         lead += f", of which the {len(shown):,} largest are shown"
+    places = _blurred(ground, scale)
     circles = [
-        _circles(source, ground, study, shown[kind[shown] == code], shown[0], name, colour)
+        _circles(source, ground, places, study, shown[kind[shown] == code], shown[0], name, colour)
         for code, name, colour in classes
         if (kind[shown] == code).any()
     ]
@@ -100,18 +102,31 @@ def hotspot_figures(source: Source, ground: Ground, study: Study, group: int, sc
     layout = ground.layout(legend)
     layout["legend"]["traceorder"] = "reversed" if by_level else "normal"
     flat = Figure("Hotspot map", caption, circles, layout, 520)
-    return [flat, _cube(source, ground, study, own, kind, classes)]
+    return [flat, _cube(source, places, study, own, kind, classes)]
+
+
+def _blurred(ground: Ground, scale: Scale) -> Floats:
+    """Each incident's east and north, rounded: a report is passed around, and should point to no address."""
+    grain = min(scale.radius / 5, COARSEST_GRAIN) / 1000
+    return ((np.array([ground.x, ground.y]) / grain).round() * grain).round(3)
 
 
 def _circles(
-    source: Source, ground: Ground, study: Study, these: Rows, largest: int, name: str, colour: str
+    source: Source,
+    ground: Ground,
+    places: Floats,
+    study: Study,
+    these: Rows,
+    largest: int,
+    name: str,
+    colour: str,
 ) -> dict[str, Any]:
     members = study.members
-    x, y = ((np.bincount(members.sets, v[members.rows]) / members.size)[these] for v in (ground.x, ground.y))
+    x, y = ((np.bincount(members.sets, v[members.rows]) / members.size)[these] for v in places)
     lon, lat = ground.plane.to_lon_lat(1000 * x, 1000 * y)
     first, last = (_dates(source, rows[these]) for rows in (members.earliest, members.latest))
     text = [
-        f"{members.size[i]:,} incidents<br>{first[n]} to {last[n]}<br>{lon[n]:.4f}, {lat[n]:.4f}"
+        f"{members.size[i]:,} incidents<br>{first[n]} to {last[n]}<br>{lon[n]:.3f}, {lat[n]:.3f}"
         + (
             f"<br>EOC {study.found.eoc[i]:.2f} {READINGS[study.reading[i]] or ''}"
             if study.level[i] >= 0
@@ -133,15 +148,15 @@ def _circles(
 
 
 def _cube(
-    source: Source, ground: Ground, study: Study, own: Rows, kind: Rows, classes: list[tuple[int, str, str]]
+    source: Source, places: Floats, study: Study, own: Rows, kind: Rows, classes: list[tuple[int, str, str]]
 ) -> Figure:
     members = study.members
-    places = np.flatnonzero(np.isin(members.sets, own))
-    total, places = len(places), places[np.argsort(members.rows[places])[-MOST_POINTS:]]
+    every = np.flatnonzero(np.isin(members.sets, own))
+    latest = every[np.argsort(members.rows[every])[-MOST_POINTS:]]
     data = []
     for code, name, colour in classes:
-        if len(rows := members.rows[places[kind[members.sets[places]] == code]]):
-            position = {"x": ground.x[rows], "y": ground.y[rows], "z": _dates(source, rows)}
+        if len(rows := members.rows[latest[kind[members.sets[latest]] == code]]):
+            position = {"x": places[0, rows], "y": places[1, rows], "z": _dates(source, rows)}
             look = {"marker": {"size": 1.6, "color": colour}, "hovertemplate": "%{z}<extra></extra>"}
             data.append({"type": "scatter3d", "mode": "markers", "name": name, **position, **look})
     scene = {
@@ -154,8 +169,8 @@ def _cube(
     }
     which = (
         "The incidents in hotspots"
-        if total == len(places)
-        else f"The latest {len(places):,} of {total:,} incidents in hotspots"
+        if len(every) == len(latest)
+        else f"The latest {len(latest):,} of {len(every):,} incidents in hotspots"
     )
     caption = (
         f"{which}, coloured as on the map, with time rising. A column is a lasting hotspot and a knot "

@@ -1,6 +1,7 @@
 """Putting the report together."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from nearwatch.analysis.source import Source, as_source
 from nearwatch.analysis.tables import homogeneity_headline, homogeneity_tables
 from nearwatch.analysis.tuning import in_threads, tune
 from nearwatch.report.blocks import Block, Note, Section
-from nearwatch.report.counts import counts_section
+from nearwatch.report.counts import counts_section, time_figures
 from nearwatch.report.curves import recommended_table, scale_warning, tuning_figures
 from nearwatch.report.maps import Ground, hotspot_figures
 from nearwatch.report.quality import quality_section
@@ -46,7 +47,7 @@ def write_report(
     overall = summarise(source, study)
     place = "" if source.jurisdiction == DEFAULT_JURISDICTION else f": {source.jurisdiction}"
     first, last = (to_datetime(time) for time in (source.local_time.min(), source.local_time.max()))
-    hotspots, scales, repeats = _by_category(source, ground, study, advance)
+    panelled = _by_category(source, ground, study, advance)
     page = _template().render(
         title=title or f"Hotspot report{place}",
         subtitle=f"{first.day} {first:%B %Y} to {last.day} {last:%B %Y}, analysed as one window",
@@ -57,12 +58,10 @@ def write_report(
             "In hotspots": f"{1 - overall['noise'] / overall['incidents']:.0%}",
             f"With known {' or '.join(study.names)}": f"{overall['coverage']:.0%}",
         },
-        categories=list(hotspots.panels),
+        categories=list(panelled[0].panels),
         sections=[
             counts_section(source),
-            hotspots,
-            repeats,
-            scales,
+            *panelled,
             _homogeneity(overall),
             quality_section(source),
         ],
@@ -76,21 +75,23 @@ def _by_category(
     source: Source, ground: Ground, study: Study, advance: Callable[[int], None]
 ) -> list[Section]:
     every = sorted(by_category(source.table, source.rows).items(), key=lambda item: -len(item[1]))
-    hotspots, scales, repeats = (Section(name, [], {}) for name in ("Hotspots", "Scale", "Near repeats"))
+    when, hotspots, repeats, scales = (
+        Section(name, [], {}) for name in ("Timing", "Hotspots", "Near repeats", "Scale")
+    )
 
-    def analyse(rows: Rows) -> tuple[dict[str, Any], list[Block]]:
-        own = Source(source.table.take(rows), source.settings, source.jurisdiction, source.seed)
-        found = tune(own), [knox_figure(own), *flow_figures(own, ground)]
+    def analyse(rows: Rows) -> tuple[dict[str, Any], list[Block], list[Block]]:
+        own = replace(source, table=source.table.take(rows))
+        found = tune(own), [knox_figure(own), *flow_figures(own, ground)], time_figures(own)
         advance(len(rows))
         return found
 
     shown, tuned = dict(every[:MOST_CATEGORIES]), []
-    for (name, rows), (swept, near) in zip(shown.items(), in_threads(analyse, shown.values()), strict=True):
+    for (name, rows), found in zip(shown.items(), in_threads(analyse, shown.values()), strict=True):
+        swept, repeats.panels[name], when.panels[name] = found
         group, scale = source.table.group[rows[0]], source.settings.hotspots.scale(name)
         maps = hotspot_figures(source, ground, study, group, scale)
         hotspots.panels[name] = [*scale_warning(swept["grid"], scale), *maps]
         scales.panels[name] = tuning_figures(swept["grid"], swept["recommended"][0])
-        repeats.panels[name] = near
         tuned.append(swept)
     if len(every) > MOST_CATEGORIES:
         text = f"Maps and curves cover the {MOST_CATEGORIES} commonest of {len(every):,} categories."
@@ -98,7 +99,7 @@ def _by_category(
     if len(tuned) > 1:
         scales.blocks.append(recommended_table(tuned))
     scales.blocks.append(Note("\n".join(one["settings"] for one in tuned), "Settings to paste", code=True))
-    return [hotspots, scales, repeats]
+    return [when, hotspots, repeats, scales] if len(every) > 1 else [hotspots, repeats, scales]
 
 
 def _homogeneity(overall: dict[str, Any]) -> Section:
@@ -108,9 +109,8 @@ def _homogeneity(overall: dict[str, Any]) -> Section:
     if overall["indicators"] or overall["serial"]:
         blocks += homogeneity_tables(overall)
     if not overall["serial"]:
-        blocks.append(
-            Note("No offender id appears twice in one hotspot.", "Serial offenders within hotspots")
-        )
+        why = "appears twice in one hotspot" if overall["with_offender_ids"] else "is given in the data"
+        blocks.append(Note(f"No offender id {why}.", "Serial offenders within hotspots"))
     return Section("Homogeneity", blocks)
 
 

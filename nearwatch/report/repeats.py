@@ -96,7 +96,7 @@ def flow_figures(source: Source, ground: Ground) -> list[Block]:
         "allowing for the "
         "number tested. Drag to zoom, and double-click to return."
     )
-    close = ground.layout() | {"showlegend": False}
+    close: dict[str, Any] = {**ground.layout(), "showlegend": False}
     first = flows.routes[0]
     for name, middle in zip(("xaxis", "yaxis"), ground.kilometres(*first.start), strict=True):
         close[name]["range"] = middle + np.array([-1, 1]) * CLOSE_CELLS * first.side / 1000

@@ -3,9 +3,11 @@ from contextlib import closing
 
 import msgspec
 import pandas as pd
+import polars as pl
 import pytest
 from click.testing import CliRunner
 
+import nearwatch
 from nearwatch.analysis.homogeneity import homogeneity
 from nearwatch.cli import cli
 from nearwatch.settings import Settings
@@ -54,10 +56,29 @@ def test_a_live_store_gives_what_its_files_give(feed, tmp_path, request, kind):
 
 
 @pytest.mark.parametrize(
-    ("command", "shown"), list(zip(COMMANDS, ["For the settings", "Boost", "Start at", "WDD"], strict=True))
+    ("command", "shown"), list(zip(COMMANDS, ["at each EOC level", "Boost", "Start at", "WDD"], strict=True))
 )
 def test_people_get_tables(feed, command, shown):
     assert shown in run(*command, feed).stdout
+
+
+@pytest.mark.parametrize("kind", [dict, pd.DataFrame, pl.DataFrame])
+def test_arrays_and_frames_give_what_the_command_gives(tmp_path, kind):
+    columns = {
+        "lon": CITY.lon,
+        "lat": CITY.lat,
+        "time": CITY.time.astype("M8[us]"),
+        "age": CITY.time % 60 + 15,
+    }
+    pl.DataFrame(columns).write_parquet(path := tmp_path / "city.parquet")
+    data, options = kind(columns), {"timezone": "UTC"}
+    for command, result in {
+        "tune --radii 250,500 --spans 3,7": nearwatch.tune(data, [250, 500], [3, 7], **options),
+        "homogeneity": nearwatch.homogeneity(data, **options),
+        "profile --cells 10": nearwatch.geographic_profile(data, cells=10, **options),
+        " ".join(COMMANDS[3]): nearwatch.impact(data, (-98.6, 39.4, 1000), "2024-12-01", **options),
+    }.items():
+        assert json.loads(run(*command.split(), path, "--json").stdout) == json.loads(json.dumps(result))
 
 
 def test_offender_ids_are_printed_only_on_request(feed):
@@ -100,6 +121,7 @@ def test_a_profile_is_written_for_named_incidents(feed, tmp_path):
         (["profile", "FEED", "--id", "nothing"], "no incident has the id"),
         (["profile", "FEED", "--buffer", "nan"], "buffer"),
         (["report", "FEED", "--out", "FEED"], "one of the input files"),
+        (["profile", "FEED", "--out", "FEED"], "one of the input files"),
     ],
 )
 def test_mistakes_are_named(feed, tmp_path, arguments, cause):
