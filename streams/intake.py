@@ -13,6 +13,7 @@ from streams.liveness import STALL_SECONDS, TICK_SECONDS
 from streams.processor import Processor
 from streams.settings import MonitorSettings
 from streams.stores.store import Conflict, Store, StoreUnavailable
+from streams.warming import rehearse
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +46,7 @@ class EmbeddedIntake:
         await asyncio.to_thread(self._store.sync)
 
     async def run(self) -> None:
+        await asyncio.get_running_loop().run_in_executor(self._thread, rehearse)
         while True:
             try:
                 await self._commit([Tick(wall_clock())])

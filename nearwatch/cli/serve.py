@@ -1,6 +1,5 @@
 """`nearwatch serve`."""
 
-import gc
 import logging
 from ipaddress import ip_address
 
@@ -17,11 +16,10 @@ port_option = click.option(
 def prepare_process() -> None:
     """For a process that only serves. Call it after the imports."""
     from nearwatch.cli.compiling import announce_compiling
+    from streams.warming import spare_the_collector
 
     announce_compiling()
-    # Events and outlines are freed by reference counting; searching them for cycles is a quarter of the work.
-    gc.freeze()
-    gc.set_threshold(100_000)
+    spare_the_collector()
     # Only warnings from libraries, whose chatter can quote addresses and events.
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     for name in ("nearwatch", "streams", "alerts"):

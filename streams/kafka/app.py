@@ -18,7 +18,7 @@ Deliver = Callable[[int, int, bytes], Awaitable[None]]
 
 
 def plain_app(settings: KafkaSettings, name: str, **options: Any) -> faust.App:
-    """A Faust app with no web server, leader topic, producer or data folder."""
+    """A Faust app with no web server, leader topic or data folder."""
     context = tls_context(settings)
     credentials: Any = faust.SSLCredentials(context) if context else None
     if settings.sasl_mechanism:

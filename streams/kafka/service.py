@@ -1,7 +1,6 @@
 """What `nearwatch worker` runs: a worker, its router in a second process, and their health and metrics."""
 
 import asyncio
-import gc
 import logging
 import multiprocessing
 import os
@@ -25,6 +24,7 @@ from streams.liveness import STALL_SECONDS
 from streams.settings import MonitorSettings, Zones
 from streams.stores.store import Store
 from streams.supervision.activation import configured_model
+from streams.warming import rehearse, spare_the_collector
 
 log = logging.getLogger(__name__)
 
@@ -82,19 +82,13 @@ def _route(kafka: KafkaSettings, zones: Zones, partitions: int, gauges: RouterGa
 
     start_logging()
     Thread(target=die_with, args=(multiprocessing.parent_process(),), daemon=True).start()
-    _spare_the_collector()
+    spare_the_collector()
     try:
         uvloop.run(route())
     except asyncio.CancelledError:
         pass
     except Exception as error:
         log.error("router: %r", error)
-
-
-def _spare_the_collector() -> None:
-    """Messages are freed by reference counting; searching them for cycles would cost a third of the time."""
-    gc.freeze()
-    gc.set_threshold(100_000)
 
 
 def _cancel_on_signals() -> None:
@@ -116,6 +110,8 @@ async def run_worker(
         # Imported late, so that the router's process starts meanwhile and never loads Faust or Numba.
         from streams.kafka.worker import Worker
 
+        # Before it takes partitions: a first compilation would hold them so long as to look like a stall.
+        await asyncio.to_thread(rehearse)
         registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         lag = Gauge(
@@ -125,7 +121,7 @@ async def run_worker(
         worker = Worker(store, settings, kafka, partitions, registry)
         server = _serve_health(registry, worker.problem, host, port)
         log.info("metrics and health at http://%s:%d", host, server.server_port)
-        _spare_the_collector()
+        spare_the_collector()
         keeper = asyncio.create_task(router.keep_running())
         try:
             await worker.run()
