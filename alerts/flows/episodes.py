@@ -30,6 +30,7 @@ class Area(msgspec.Struct):
     grid: tuple[str, float]  # the folded category and the side of a cell
     cells: list[int]
     sources: list[int]  # as of the last refresh
+    history: bool  # so far it has only been emitted during a backfill, when nobody hears
     missed: int = 0
 
 
@@ -37,6 +38,7 @@ class Landing(msgspec.Struct):
     alert: Alert
     until: dict[str, int]  # by incident: when its span ends
     told: int  # the day on which the alert was last emitted
+    history: bool
 
 
 class Source(NamedTuple):
@@ -128,13 +130,15 @@ class Episodes:
             )
             revision = int(scene.table.rows["revision"][row])
             key = alert_id("near_repeat_flow", scene.jurisdiction, source.area, name, revision, until)
-            key, time = (landing.alert.id, landing.alert.time) if landing else (key, scene.moment(row))
+            key, heard = landing.alert.id if landing else key, landing and not landing.history
+            time = landing.alert.time if landing and heard else scene.moment(row)
             urgent = source.running or (landing and landing.alert.severity == "warning")
             alert = self._alert(key, time, "warning" if urgent else "info", source.verdict, text, row)
             alert.evidence["flow"] = source.area
-            landing = self.landings[source.area] = Landing(
-                alert, landing.until if landing else {}, now // DAY
+            landing = Landing(
+                alert, landing.until if landing else {}, now // DAY, scene.backfill and not heard
             )
+            self.landings[source.area] = landing
             scene.emit(alert)
         landing.until[name] = until
         if len(landing.until) > REMEMBERED:
@@ -160,16 +164,20 @@ class Episodes:
         scene, earlier = self._scene, self.areas.get(key)
         cells = sorted({cell for found in findings for cell in found.cells})
         if earlier and set(cells).issubset(earlier.cells):  # only growth is news
-            alert = earlier.alert
+            alert, history = earlier.alert, earlier.history
         else:
             text = Wording(scene.table, verdict).area(findings)
             newest = self._newest(verdict, findings[0].cells[-1])
             zone = scene.zone or (scene.moment(newest).tzinfo if newest >= 0 else UTC)
-            time = earlier.alert.time if earlier else to_datetime(now).astimezone(zone)
-            alert = self._alert(key, time, "info", verdict, text, newest)
+            heard = earlier and not earlier.history
+            time = earlier.alert.time if earlier and heard else to_datetime(now).astimezone(zone)
+            alert, history = (
+                self._alert(key, time, "info", verdict, text, newest),
+                scene.backfill and not heard,
+            )
             scene.emit(alert)
         sources = [found.cell for found in findings if found.other == OUT]
-        self.areas[key] = Area(alert, (fold(verdict.category), verdict.side), cells, sources)
+        self.areas[key] = Area(alert, (fold(verdict.category), verdict.side), cells, sources, history)
 
     def _newest(self, verdict: Verdict, cell: int) -> int:
         """The row of the window's newest incident in a cell, or -1."""

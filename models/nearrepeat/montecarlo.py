@@ -10,7 +10,16 @@ from models.geometry import Floats
 from models.nearrepeat.buckets import mix, wide
 from models.nearrepeat.cells import Ints
 from models.nearrepeat.layout import Layout
-from models.nearrepeat.shuffles import BLOCK, NARROW, Ranks, add_partners, carry, draw_seats, make_ring
+from models.nearrepeat.shuffles import (
+    BLOCK,
+    NARROW,
+    Ranks,
+    add_partners,
+    carry,
+    draw_seats,
+    make_ring,
+    shuffled,
+)
 from models.nearrepeat.survey import CELL, COUNT, IN, OTHER
 
 LEAST_RUNS = 999
@@ -19,11 +28,9 @@ LEAST_RUNS = 999
 class MonteCarlo:
     """Permutes one layout's times."""
 
-    def __init__(
-        self, layout: Layout, times: Ints, reach: float, span: int, rng: np.random.Generator
-    ) -> None:
-        self._layout, self._reach, self._rng = layout, reach, rng
-        self._ring = make_ring(times, [(1, span), (-span, -1)], rng.permutation(len(times)))
+    def __init__(self, layout: Layout, times: Ints, reach: float, span: int, seed: int) -> None:
+        self._layout, self._reach, self._seed = layout, reach, seed % 2**62
+        self._ring = make_ring(times, [(1, span), (-span, -1)], shuffled(len(times), self._seed))
 
     def race(self, tests: Ints, family: int, alpha: float, floor: int, patience: int) -> tuple[Floats, Ints]:
         """Each test's p and number of runs. A hit is a run that counts at least the observed pairs.
@@ -33,10 +40,9 @@ class MonteCarlo:
         level for the rest. Those that finish are exactly the discoveries of Benjamini and Hochberg.
         With a `floor`, every test gets that many runs, and those that finish resolve alpha / family.
         """
-        layout, seed = self._layout, int(self._rng.integers(2**62))
+        layout, seed = self._layout, self._seed + family
         where = layout.xyz, layout.starts, layout.links, self._reach
-        hits, runs = _race(tests, family, alpha, floor, patience, *where, *self._ring, seed)
-        return (1 + hits) / (1 + runs), runs
+        return _race(tests, family, alpha, floor, patience, *where, *self._ring, seed)
 
 
 @step
@@ -76,19 +82,20 @@ def _race(
     low: Ranks,
     width: Ranks,
     seed: int,
-) -> tuple[Ints, Ints]:
+) -> tuple[Floats, Ints]:
     """In each stage, run every racing test until it has `goal` runs, or more hits than allowed."""
     x, y, z = xyz[0], xyz[1], xyz[2]
     deck, seats, near = np.arange(len(x)), np.empty(len(x), np.int64), np.empty(len(x), np.int64)
     others = np.empty(len(starts), np.int64)
     hits, runs = np.zeros(len(tests), np.int64), np.zeros(len(tests), np.int64)
+    p = np.ones(len(tests))
     all_sums, all_counts = np.zeros(BLOCK, rank.dtype), np.zeros(BLOCK, np.int64)
     racing, at, goal, allowed = np.arange(len(tests)), 0, floor, floor
     while True:
         if at == len(racing):
             size, goal, allowed = _next_stage(racing, hits, runs, family, alpha, floor, patience)
             if not size:
-                return hits, runs
+                return p, runs
             racing, at = racing[:size], 0
         test, at = racing[at], at + 1
         cell, other = tests[test, CELL], tests[test, OTHER]
@@ -126,3 +133,4 @@ def _race(
                 counts[run] = 0
             hits[test] += reached
             runs[test] += block
+            p[test] = (1 + hits[test]) / (1 + runs[test])

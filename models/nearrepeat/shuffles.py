@@ -14,7 +14,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from models.compiled import step
-from models.nearrepeat.buckets import mix
+from models.nearrepeat.buckets import mix, wide
 from models.nearrepeat.cells import Ints
 
 Ranks = NDArray[np.unsignedinteger[Any]]
@@ -34,10 +34,29 @@ class Ring(NamedTuple):
 def make_ring(times: Ints, windows: Sequence[tuple[int, int]], order: Ints) -> Ring:
     """A ring of sorted `times` in the given order. A window is the least and most time to a partner."""
     kind: Any = np.uint16 if len(times) <= NARROW else np.uint32
-    order = np.concatenate([order, order[:BLOCK]])
-    low = np.array([count_before(times, least) for least, _ in windows], kind)
-    high = np.array([count_before(times, most + 1) for _, most in windows], kind)
-    return Ring(order.astype(kind), low.take(order, axis=1), (high - low).take(order, axis=1))
+    seats = len(times) + min(len(times), BLOCK)  # the start comes round again, so that no run wraps
+    columns = np.empty((1 + 2 * len(windows), seats), kind)
+    ring = Ring(columns[0], columns[1 : 1 + len(windows)], columns[1 + len(windows) :])
+    _fill_ring(times, np.array(windows), order, *ring)
+    return ring
+
+
+@njit(cache=True, nogil=True)
+def _fill_ring(times: Ints, windows: Ints, order: Ints, rank: Ranks, low: Ranks, width: Ranks) -> None:
+    for seat in range(len(rank)):
+        rank[seat] = order[seat - len(order) * (seat >= len(order))]
+    for w in range(len(windows)):
+        first, stop = count_before(times, windows[w, 0]), count_before(times, windows[w, 1] + 1)
+        for seat in range(len(rank)):
+            low[w, seat], width[w, seat] = first[rank[seat]], stop[rank[seat]] - first[rank[seat]]
+
+
+@njit(cache=True, nogil=True)
+def shuffled(size: int, seed: int) -> Ints:
+    """A random permutation, at a fraction of the cost of starting one of NumPy's generators."""
+    order = np.empty(size, np.int64)
+    draw_seats(order, wide(0), size, np.arange(size), wide(0), mix(seed, size))
+    return order
 
 
 @njit(cache=True, nogil=True)

@@ -1,5 +1,6 @@
 """Which routes, sources and sinks of one category have more pairs than chance would give."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,19 +11,7 @@ from models.nearrepeat.cells import Ints
 from models.nearrepeat.fdr import q_values
 from models.nearrepeat.layout import Layout, lay_out
 from models.nearrepeat.montecarlo import LEAST_RUNS, MonteCarlo
-from models.nearrepeat.survey import (
-    CELL,
-    CHANCES,
-    COUNT,
-    IN,
-    LATEST,
-    OTHER,
-    OUT,
-    pair_chance,
-    screen,
-    separate_days,
-    survey,
-)
+from models.nearrepeat.survey import CHANCES, COUNT, OUT, describe, leaving, pair_chance, screen, survey
 from models.units import DISTANCE_SLACK, from_days
 
 
@@ -92,38 +81,29 @@ def significance(
 
     results: list[Finding] = []
     monte_carlo = None
-    for family, tests in zip(families, tested, strict=True):
+    sizes = [int(np.count_nonzero(family[:, CHANCES])) for family in families]
+    for family, size, tests in zip(families, sizes, tested, strict=True):
         chosen = np.flatnonzero(tests[:, COUNT]) if effort.floor else screen(tests, tested_chance, alpha)
         if not len(chosen):
             continue
-        monte_carlo = monte_carlo or MonteCarlo(layout, times, reach, micros, np.random.default_rng(seed))
-        size = int(np.count_nonzero(family[:, CHANCES]))
-        tests = tests[chosen]
+        monte_carlo = monte_carlo or MonteCarlo(layout, times, reach, micros, seed)
+        tests = tests.take(chosen, axis=0)
         p, runs = monte_carlo.race(tests, size, alpha, effort.floor, effort.patience)
-        names = _names(layout, tests)
-        if kept is not None:
-            index = {name: row for row, name in enumerate(zip(*_names(whole, family), strict=True))}
-            tests = family[[index[name] for name in zip(*names, strict=True)]]
-        seen = tests[:, COUNT], tests[:, LATEST], separate_days(tests), tests[:, CHANCES] * chance
-        results += map(Finding, *names, *(column.tolist() for column in (*seen, p, q_values(p, size), runs)))
-    sources = [test.cell for test in results if test.other == OUT and test.q <= alpha]
-    onward = _onward(whole, families[0], sources) if sources else {}
-    return Significance(results, int(np.count_nonzero(families[0][:, CHANCES])), onward)
+        if kept is not None:  # the figures are those of all incidents
+            index = {name: row for row, name in enumerate(_names(whole, family))}
+            tests = family[[index[name] for name in _names(layout, tests)]]
+        figures = tests[:, CHANCES] * chance, p, q_values(p, size), runs
+        results += map(Finding, *describe(tests, whole.keys).tolist(), *map(np.ndarray.tolist, figures))
+    onward = {
+        found.cell: sorted(leaving(families[0], whole.keys, found.cell), key=lambda end: -end[1])[:ONWARD]
+        for found in results
+        if found.other == OUT and found.q <= alpha
+    }
+    return Significance(results, sizes[0], onward)
 
 
-def _onward(layout: Layout, routes: Ints, sources: list[int]) -> dict[int, list[tuple[int, int]]]:
-    onward: dict[int, list[tuple[int, int]]] = {cell: [] for cell in sources}
-    wanted = np.zeros(len(layout.keys), np.bool_)
-    wanted[layout.keys.searchsorted(sources)] = True
-    leaving = routes[wanted[routes[:, CELL]] & (routes[:, COUNT] > 0)]
-    for start, end, pairs in zip(*_names(layout, leaving), leaving[:, COUNT].tolist(), strict=True):
-        onward[start].append((end, pairs))
-    return {cell: sorted(ends, key=lambda end: -end[1])[:ONWARD] for cell, ends in onward.items()}
-
-
-def _names(layout: Layout, tests: Ints) -> tuple[list[int], list[int]]:
-    keys = np.append(layout.keys, (IN, OUT))  # which, being negative, index themselves
-    return keys[tests[:, CELL]].tolist(), keys[tests[:, OTHER]].tolist()
+def _names(layout: Layout, tests: Ints) -> Iterator[tuple[int, ...]]:
+    return zip(*describe(tests, layout.keys)[:2].tolist(), strict=True)
 
 
 def _thin(layout: Layout, xyz: Floats, radius: float, most: int, seed: int) -> NDArray[np.int64] | None:

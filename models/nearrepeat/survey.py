@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from models.geometry import Floats
+from models.nearrepeat.buckets import wide
 from models.nearrepeat.cells import Ints
 from models.nearrepeat.shuffles import count_before
 from models.units import DAY, NEVER
@@ -62,15 +63,39 @@ def survey(xyz: Floats, time: Ints, starts: Ints, links: Ints, reach: float, spa
     return routes, cells
 
 
-def separate_days(tests: Ints) -> Ints:
-    """On how many days each test's pairs began, or ended if that is fewer. Days 64 apart count as one."""
-    return np.bitwise_count(tests[:, BEGAN:].view(np.uint64)).min(axis=1)
+@njit(cache=True, nogil=True)
+def describe(tests: Ints, keys: Ints) -> Ints:
+    """Rows of: each test's cell and other by their keys, its count, its latest, and its separate days.
+
+    Those are the days on which its pairs began, or ended if that is fewer. Days 64 apart count as one.
+    """
+    columns = np.empty((5, len(tests)), np.int64)
+    for at in range(len(tests)):
+        other, began, ended, days = tests[at, OTHER], tests[at, BEGAN], tests[at, ENDED], 0
+        while began and ended:
+            began, ended, days = began & began - 1, ended & ended - 1, days + 1
+        columns[0, at], columns[1, at] = keys[tests[at, CELL]], other if other < 0 else keys[other]
+        columns[2, at], columns[3, at], columns[4, at] = tests[at, COUNT], tests[at, LATEST], days
+    return columns
 
 
+@njit(cache=True, nogil=True)
+def leaving(routes: Ints, keys: Ints, source: int) -> list[tuple[int, int]]:
+    """The routes with a pair out of the cell with this key, as (key of the other cell, pairs)."""
+    return [
+        (keys[routes[at, OTHER]], routes[at, COUNT])
+        for at in range(len(routes))
+        if routes[at, COUNT] and keys[routes[at, CELL]] == source
+    ]
+
+
+@njit(cache=True, nogil=True)
 def pair_chance(times: Ints, span: int) -> float:
     """The chance that one of the sorted times, taken at random, follows another within the span."""
-    pairs = count_before(times, span + 1).sum() - count_before(times, 1).sum()
-    return int(pairs) / max(1, len(times) * (len(times) - 1))
+    within, tied, pairs = count_before(times, span + 1), count_before(times, wide(1)), 0
+    for i in range(len(times)):
+        pairs += within[i] - tied[i]
+    return pairs / max(1, len(times) * (len(times) - 1))
 
 
 @njit(cache=True, nogil=True)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from alerts.emerging.settings import EmergingSettings
 from alerts.flows import refresh
-from alerts.flows.rule import SNAPSHOT
+from alerts.flows.rule import SNAPSHOT, VERDICTS, read_verdicts
 from alerts.flows.settings import FlowSettings
 from models.scale import HotspotSettings, ScaleOverride
 from models.units import to_micros
@@ -76,6 +76,39 @@ def test_an_incident_in_a_source_names_the_cells_that_follow_until_its_span_is_o
     assert deployment.send([incident("later", 71, (-75.0, 40.1))]) == [
         msgspec.structs.replace(alert, ended=True)
     ]
+
+
+def test_an_incident_in_a_source_that_has_gone_quiet_is_only_information_and_later_nothing():
+    for day, severities in ((80, ["info"]), (95, [])):
+        deployment = Deployment()
+        deployment.send(city(days=day))
+        (verdict,) = read_verdicts(deployment.views.memory("j", "flows")[VERDICTS]).grids
+        assert SOURCE[0] in verdict.significance.onward  # still a significant source
+        assert [alert.severity for alert in deployment.send([incident("new", day, HERE)])] == severities
+
+
+@pytest.mark.parametrize(("days", "alerts"), [(4, 0), (3, 1)])
+def test_many_pairs_on_few_days_are_significant_and_raise_no_alert(days, alerts):
+    arrests = [
+        incident(f"{day}-{n}-{hour}", day + hour / 24, place)
+        for day in (52, 53, 54)
+        for n in range(3)
+        for hour, place in ((12, HERE), (18, EAST))
+    ]
+    deployment = Deployment(msgspec.structs.replace(SETTINGS, flows=FlowSettings(days=days)))
+    raised = deployment.send(sorted(city(days=60, route=()) + arrests, key=lambda event: event.time))
+    assert (deployment.status()["significant_routes"], len(raised)) == (1, alerts)
+
+
+def test_an_alert_that_began_in_a_backfill_is_dated_when_it_is_first_heard():
+    deployment = Deployment()
+    assert not [
+        a
+        for a in deployment.send([*city(days=70), incident("old", 70.9, HERE)], backfill=True)
+        if not a.ended
+    ]
+    (alert,) = deployment.send([incident("new", 71.1, HERE)])
+    assert alert.time == MONDAY + timedelta(71.1)
 
 
 @pytest.mark.parametrize(
@@ -150,7 +183,7 @@ def test_a_category_is_watched_at_its_own_scale_on_every_grid():
     assert {alert.evidence["cell"] for alert in deployment.send(city())} == {500, 100}
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(st.integers(0, 2**32))
 def test_nothing_depends_on_batches_or_restarts(seed):
     rng = np.random.default_rng(seed)

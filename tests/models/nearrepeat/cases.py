@@ -45,6 +45,17 @@ def findings_of(table, span=7, effort=THOROUGH, seed=0, time=None):
     return significance(table.xyz, time, cells, 500, 500, span, 0.05, effort, seed).findings
 
 
+def with_route(table, row=0, pairs=15):
+    """A year of incidents, and pairs a day apart from one row's cell to its eastern neighbour."""
+    grid = CellGrid(table, 500)
+    start = grid.keys(table.xyz[row : row + 1])
+    (a, b), days = (grid.points(start, east)[0] for east in (0.7, 1.3)), np.linspace(10, 350, pairs)
+    time = table.time[0] + (np.append(days, days + 1) * DAY).astype(int)
+    lon, lat = np.repeat([a, b], pairs, axis=0).T
+    columns = zip((table.lon, table.lat, table.time), (lon, lat, time), strict=True)
+    return IncidentTable.of(*map(np.concatenate, columns)), int(start[0])
+
+
 @cache
 def _philadelphia(shared_data):
     columns = ["dispatch_date_time", "dispatch_date", "text_general_code", "point_x", "point_y"]

@@ -3,12 +3,19 @@ import pytest
 from scipy.stats import false_discovery_control
 
 from models.errors import InputError
-from models.incidents import IncidentTable
 from models.nearrepeat.cells import CellGrid
 from models.nearrepeat.significance import QUICK, THOROUGH, significance
 from models.nearrepeat.survey import IN, OUT
 from models.units import DAY
-from tests.models.nearrepeat.cases import distances, findings_of, flat_table, follows, philadelphia, recount
+from tests.models.nearrepeat.cases import (
+    distances,
+    findings_of,
+    flat_table,
+    follows,
+    philadelphia,
+    recount,
+    with_route,
+)
 
 ROBBERY = "Robbery No Firearm"
 
@@ -41,28 +48,30 @@ def test_counts_expectations_and_p_agree_with_plain_shuffles():
         assert found.runs >= 4000
 
 
-def planted(shared_data, row=0, pairs=15):
-    """A year of robberies, and pairs a day apart from one cell to its eastern neighbour."""
-    table = philadelphia(shared_data, ROBBERY)
-    grid = CellGrid(table, 500)
-    start = grid.keys(table.xyz[row : row + 1])
-    (a, b), days = (grid.points(start, east)[0] for east in (0.7, 1.3)), np.linspace(10, 350, pairs)
-    time = table.time[0] + (np.append(days, days + 1) * DAY).astype(int)
-    lon, lat = np.repeat([a, b], pairs, axis=0).T
-    columns = zip((table.lon, table.lat, table.time), (lon, lat, time), strict=True)
-    return IncidentTable.of(*map(np.concatenate, columns)), int(start[0])
+def test_the_newest_pair_and_the_separate_days_equal_a_recount():
+    rng = np.random.default_rng(1)
+    table = flat_table(*rng.uniform(0, 1500, (2, 150)), rng.uniform(0, 60, 150))
+    cells, day = CellGrid(table, 500).keys(table.xyz), table.time // DAY
+    a, b = np.nonzero(follows(table.xyz, table.time, 500, 7) & (cells != cells[:, None]))
+    findings = findings_of(table)
+    assert len({found.days for found in findings}) > 5
+    for found in findings:
+        own = cells[b if found.other == IN else a] == found.cell
+        own &= (found.other < 0) | (cells[b] == found.other)
+        assert found.latest == table.time[b[own]].max()
+        assert found.days == min(len(set(day[a[own]])), len(set(day[b[own]])))
 
 
 @pytest.mark.parametrize("effort", [THOROUGH, QUICK])
 def test_a_route_planted_in_a_year_of_robberies_is_found_in_its_direction(shared_data, effort):
-    table, start = planted(shared_data)
+    table, start = with_route(philadelphia(shared_data, ROBBERY))
     found = {(f.cell, f.other) for f in findings_of(table, span=2, effort=effort) if f.q <= 0.05}
     assert {(start, start + 1), (start, OUT), (start + 1, IN)} <= found
     assert (start + 1, start) not in found
 
 
 def test_q_is_benjamini_hochberg_over_every_route_that_could_have_had_a_pair(shared_data):
-    table, _ = planted(shared_data)
+    table, _ = with_route(philadelphia(shared_data, ROBBERY))
     cells = CellGrid(table, 500).keys(table.xyz)
     result = significance(table.xyz, table.time, cells, 500, 500, 2)
     possible = len(recount(cells, (distances(table.xyz) <= 500) & (cells != cells[:, None])))
