@@ -1,9 +1,10 @@
 """The episodes of a jurisdiction: each flare-up from its first alert until it is forgotten."""
 
 import math
+from collections import defaultdict
+from functools import lru_cache
 
 import msgspec
-import numpy as np
 
 from alerts.alert import Alert
 from alerts.scene import Memory
@@ -11,6 +12,7 @@ from models.emerging.scan import FOREVER, Finding
 from models.incidents import fold
 
 Point = tuple[float, float, float]
+_folded = lru_cache(maxsize=1024)(fold)
 
 
 class Episode(msgspec.Struct):
@@ -24,13 +26,12 @@ class Episode(msgspec.Struct):
 
     def as_told(self, judged: Finding) -> Finding:
         """The episode's own circle and period, with the odds of a later judgement."""
-        hour, hours, radius, centre = self.circle
-        return judged._replace(hour=hour, hours=hours, radius=radius, centre=np.array(centre))
+        hour, hours, radius, (x, y, z) = self.circle
+        return Finding(judged.odds, judged.threshold, judged.usual, judged.row, hour, hours, radius, x, y, z)
 
 
 def circle_of(finding: Finding) -> tuple[int, int, float, Point]:
-    x, y, z = finding.centre.tolist()
-    return finding.hour, finding.hours, finding.radius, (x, y, z)
+    return finding.hour, finding.hours, finding.radius, finding.centre
 
 
 class Episodes:
@@ -38,34 +39,45 @@ class Episodes:
 
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
-        self._by_id = {key: msgspec.json.decode(value, type=Episode) for key, value in memory.records.items()}
+        self._by_id: dict[str, Episode] = {}
+        self._by_category: defaultdict[str, dict[str, Episode]] = defaultdict(dict)
         self._changed: set[str] = set()
+        self.next_due = FOREVER  # no episode is due before this
+        for value in memory.records.values():
+            self.keep(msgspec.json.decode(value, type=Episode))
+        self._changed.clear()
 
     def open(self) -> list[Episode]:
         return [episode for episode in self._by_id.values() if not episode.alert.ended]
 
     def around(self, category: str, finding: Finding) -> list[Episode]:
         """The category's episodes whose circles overlap a finding's."""
-        centre, radius = finding.centre.tolist(), finding.radius
-        near = [e for e in self._by_id.values() if math.dist(e.circle[3], centre) < e.circle[2] + radius]
-        return _in_order([e for e in near if fold(e.alert.category or "") == fold(category)])
+        centre, radius, own = finding.centre, finding.radius, self._of(category).values()
+        return _in_order([e for e in own if math.dist(e.circle[3], centre) < e.circle[2] + radius])
 
-    def listing(self, incident: str) -> list[Episode]:
-        return _in_order([e for e in self._by_id.values() if not e.alert.ended and incident in e.ids])
+    def listing(self, category: str, incident: str) -> list[Episode]:
+        return _in_order([e for e in self._of(category).values() if not e.alert.ended and incident in e.ids])
 
-    def due(self, now: int) -> list[Episode]:
+    def take_due(self, now: int) -> list[Episode]:
+        """Each of these must then be kept or forgotten."""
+        if now < self.next_due:
+            return []
+        self.next_due = min([e.until for e in self._by_id.values() if e.until > now], default=FOREVER)
         return _in_order([episode for episode in self._by_id.values() if episode.until <= now])
 
-    def next_due(self) -> int:
-        return min([episode.until for episode in self._by_id.values()], default=FOREVER)
-
     def keep(self, episode: Episode) -> None:
-        self._by_id[episode.alert.id] = episode
-        self._changed.add(episode.alert.id)
+        key = episode.alert.id
+        self._by_id[key] = self._of(episode.alert.category)[key] = episode
+        self._changed.add(key)
+        self.next_due = min(self.next_due, episode.until)
 
     def forget(self, episode: Episode) -> None:
-        del self._by_id[episode.alert.id]
-        self._changed.add(episode.alert.id)
+        key = episode.alert.id
+        del self._by_id[key], self._of(episode.alert.category)[key]
+        self._changed.add(key)
+
+    def _of(self, category: str | None) -> dict[str, Episode]:
+        return self._by_category[_folded(category or "")]
 
     def save(self) -> None:
         while self._changed:
@@ -77,4 +89,4 @@ class Episodes:
 
 
 def _in_order(episodes: list[Episode]) -> list[Episode]:
-    return sorted(episodes, key=lambda episode: (episode.alert.time, episode.alert.id))
+    return sorted(episodes, key=lambda e: (e.alert.time, e.alert.id)) if len(episodes) > 1 else episodes

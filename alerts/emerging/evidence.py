@@ -1,23 +1,28 @@
 """What an emerging-hotspot alert says."""
 
-from collections import Counter
-from datetime import datetime, timedelta, timezone
+import math
+from datetime import date
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from alerts.scene import Scene
 from models.emerging.budget import by_chance
-from models.emerging.flare import Flare
+from models.emerging.census import POINTS, Census
+from models.emerging.flare import Case, Flare, local_moment
 from models.emerging.hours import by_hour, usual_hours
-from models.geometry import Floats, on_earth, to_lon_lat
+from models.emerging.scan import FlareScan
+from models.geometry import ECCENTRICITY_SQUARED, on_earth
 from models.homogeneity.observations import Observations
+from models.homogeneity.reading import FEWEST_INCIDENTS
 from models.homogeneity.summary import describe
-from models.incidents import IncidentTable, Rows
-from models.units import HOUR, NEVER, to_datetime
+from models.incidents import IncidentTable
+from models.units import DAY, HOUR, SECOND
 
 SHOWN = 100  # the most incidents that an alert lists: the newest
 DECIMALS = 6
+RUNS = 199  # random draws behind a reading. They give p to 0.005, and every update draws again.
 READINGS = {
     "boost": " The known offenders are unusually alike, which suggests the same or linked people (boost).",
     "flag": " The known offenders are varied, which suggests a place that draws them (flag).",
@@ -27,14 +32,14 @@ READINGS = {
 class Witness:
     """Gathers the evidence for one jurisdiction's alerts."""
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
+    def __init__(self, scene: Scene, scan: FlareScan) -> None:
+        self._scene, self._scan = scene, scan
         self._nothing_known: dict[str, Any] = {}
 
-    def evidence(self, flare: Flare) -> dict[str, Any]:
-        table, finding = self._scene.table, flare.finding
-        newest = self._scene.moment(flare.rows[-1])
-        end = to_datetime((finding.hour + 1) * HOUR).astimezone(timezone(newest.utcoffset() or timedelta()))
+    def evidence(self, flare: Flare, now: int) -> dict[str, Any]:
+        finding, shown = flare.finding, flare.cases[-SHOWN:]
+        end = local_moment((finding.hour + 1) * HOUR, (shown[-1].local - shown[-1].time) // SECOND)
+        until = end.isoformat()
         return {
             "observed": flare.observed,
             "expected": _figure(flare.expected),
@@ -43,24 +48,27 @@ class Witness:
             "by_chance_per_month": _figure(by_chance(finding.usual, finding.odds)),
             "radius": finding.radius,
             "days": finding.hours / 24,
-            "centre": _degrees(finding.centre) if table.space is on_earth else None,
-            "until": end.isoformat(),
-            "baseline_days": int(flare.census["history"]) // 24,
-            "incidents": self._scene.incidents(flare.rows[-SHOWN:]),
-            "series": _series(flare, end),
-            **_hours(table, flare),
-            "area": _commonest_area(table, flare.events),
-            "homogeneity": self._homogeneity(flare.events),
+            "centre": _degrees(*finding.centre) if self._scene.table.space is on_earth else None,
+            "until": until,
+            "baseline_days": flare.census.history // 24,
+            "incidents": [case.listing for case in shown],
+            "series": _series(flare.census, end.toordinal(), until[10:]),
+            **_hours(flare.events),
+            "area": _commonest_area(flare.events),
+            "homogeneity": self._homogeneity(flare, now),
         }
 
-    def _homogeneity(self, rows: Rows) -> dict[str, Any]:
-        table, observations = self._scene.table, self._scene.observations
-        detailed = any(row in table.packed_details for row in rows.tolist())
+    def _homogeneity(self, flare: Flare, now: int) -> dict[str, Any]:
+        scene, listed = self._scene, [case.row for case in flare.events]
+        observations = scene.observations
+        detailed = not scene.table.packed_details.keys().isdisjoint(listed)
         if detailed or any(attribute.is_column for attribute in observations.attributes):
-            window = self._scene.hotspots.window_rows(int(table.group[rows[0]]))
-            # With a short window, the oldest incidents may have left it.
-            inside = len(window) and table.time[rows[0]] >= table.time[window].min()
-            return describe(observations, rows, window if inside else np.union1d(window, rows))
+            observations.update()
+            window = rows = np.array(listed)
+            if np.count_nonzero(observations.solved[rows]) >= FEWEST_INCIDENTS:
+                start = (now // DAY - scene.settings.window) * DAY
+                window = self._scan.current(flare.group, start, observations.solved)
+            return describe(observations, rows, window, runs=RUNS)
         if not self._nothing_known:
             blank, row = IncidentTable.of([0.0], [0.0], [0]), np.arange(1)
             self._nothing_known = describe(Observations(blank, observations.names), row, row)
@@ -96,46 +104,49 @@ def _how_often(per_month: float) -> str:
     return "about once a month" if months > 2 / 3 else f"about {per_month:.0f} times a month"
 
 
-def _degrees(point: Floats) -> list[float]:
-    return [round(float(degrees), DECIMALS) for degrees in to_lon_lat(point)]
+def _degrees(x: float, y: float, z: float) -> list[float]:
+    """`to_lon_lat` for one point, at a tenth of its cost."""
+    lon, lat = math.atan2(y, x), math.atan2(z, (1 - ECCENTRICITY_SQUARED) * math.hypot(x, y))
+    return [round(math.degrees(lon), DECIMALS), round(math.degrees(lat), DECIMALS)]
 
 
 def _figure(value: float) -> float:
     return float(f"{value:.2g}" if value < 10 else round(value))
 
 
-def _series(flare: Flare, end: datetime) -> list[dict[str, Any]]:
+def _series(census: Census, last_day: int, time_of_day: str) -> list[dict[str, Any]]:
     """Oldest first, and no further back than the history goes."""
-    census = flare.census
-    step, history = int(census["step"]), int(census["history"])
-    points = enumerate(
-        zip(census["observed_series"].tolist(), census["expected_series"].tolist(), strict=True)
-    )
+    days, points = census.step // 24, -(-census.history // census.step)
+    columns = _dates(last_day, days), census.observed_series, census.expected_series
     return [
-        {
-            "from": (end - timedelta(hours=(back + 1) * step)).isoformat(),
-            "days": step // 24,
-            "observed": observed,
-            "expected": round(expected, 3),
-        }
-        for back, (observed, expected) in points
-        if back * step < history
-    ][::-1]
+        {"from": day + time_of_day, "days": days, "observed": observed, "expected": expected}
+        for day, observed, expected in zip(*columns, strict=True)
+    ][points - 1 :: -1]
 
 
-def _hours(table: IncidentTable, flare: Flare) -> dict[str, Any]:
-    end = table.rows["time_end"][flare.events]
-    timed = np.array(flare.timed) | (end != NEVER)
-    if not timed.any():
+@lru_cache(maxsize=16)
+def _dates(last_day: int, days: int) -> list[str]:
+    return [_date(last_day - back * days) for back in range(1, POINTS + 1)]
+
+
+@lru_cache(maxsize=512)
+def _date(day: int) -> str:
+    return date.fromordinal(day).isoformat()
+
+
+def _hours(events: list[Case]) -> dict[str, Any]:
+    timed = [case for case in events if case.timed or case.length is not None]
+    if not timed:
         return {"hours": None, "usual_hours": None}
-    counts = by_hour(np.array(flare.local)[timed], (end - table.time[flare.events])[timed])
-    usual = usual_hours(counts)
+    counts = by_hour(np.array([case.local for case in timed]), np.array([case.length or 0 for case in timed]))
+    start, end, share = usual_hours(counts)
     return {
-        "hours": counts.round(2).tolist(),
-        "usual_hours": usual and {"from": usual.start, "to": usual.end, "share": usual.share},
+        "hours": (np.rint(counts * 100) / 100).tolist(),
+        "usual_hours": {"from": start, "to": end, "share": round(share, 2)} if share else None,
     }
 
 
-def _commonest_area(table: IncidentTable, rows: Rows) -> str | None:
-    counts = Counter(table.areas[code] for code in table.rows["area"][rows].tolist() if code >= 0)
-    return min(counts, key=lambda name: (-counts[name], name), default=None)
+def _commonest_area(events: list[Case]) -> str | None:
+    """Of equals, the first by name."""
+    areas = [case.area for case in events if case.area is not None]
+    return max(sorted(set(areas)), key=areas.count, default=None)

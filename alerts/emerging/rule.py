@@ -13,7 +13,7 @@ from alerts.emerging.evidence import SHOWN, Witness, reason
 from alerts.emerging.settings import EmergingSettings
 from alerts.scene import Memory, Scene
 from models.emerging.city import LEARNING
-from models.emerging.flare import Flare
+from models.emerging.flare import Cases, Flare
 from models.emerging.loops import FRESH
 from models.emerging.odds import LONGEST
 from models.emerging.scan import Finding, FlareScan
@@ -33,27 +33,29 @@ class EmergingRule:
         table = scene.table
         self._scene, self._settings = scene, settings
         self._episodes = Episodes(memory)
-        self._witness = Witness(scene)
         current = np.flatnonzero(table.alive)
         self._scan = FlareScan(table, current, settings.history, settings.false_alerts)
-        self._scan.until = self._episodes.next_due()
+        self._cases, self._witness = Cases(table, scene.zone), Witness(scene, self._scan)
+        self._scan.until = self._episodes.next_due
         if episodes := self._episodes.open():
             since = min(episode.circle[0] for episode in episodes) - LONGEST
-            self._scan.watch(current[table.time[current] >= since * HOUR])
+            self._scan.watch(current[table.time[current] >= since * HOUR].tolist())
 
     def run(self, changes: Changes) -> Iterator[int]:
+        table, episodes = self._scene.table, self._episodes
         for step, finding in self._scan.run(changes):
-            yield step
-            now, removed = int(changes.now[step]), int(changes.removed[step])
-            if now >= self._scan.until:
-                for episode in self._episodes.due(now):
-                    self._cool(episode, now)
+            now, removed = changes.now.item(step), changes.removed.item(step)
+            due = episodes.take_due(now)
+            if finding or removed >= 0 or any(not episode.alert.ended for episode in due):
+                yield step
+            for episode in due:
+                self._cool(episode, now)
             if removed >= 0:
-                for episode in self._episodes.listing(self._scene.table.ids[removed]):
-                    self._review(episode, now)
+                for episode in episodes.listing(table.groups[table.group.item(removed)], table.ids[removed]):
+                    self._review(episode, table.group.item(removed), now)
             if finding:
                 self._take(finding, now)
-            self._scan.until = self._episodes.next_due()
+            self._scan.until = self._episodes.next_due
 
     def save(self) -> None:
         self._episodes.save()
@@ -74,16 +76,16 @@ class EmergingRule:
 
     def _take(self, finding: Finding, now: int) -> None:
         table = self._scene.table
-        group = int(table.group[finding.row])
+        group = table.group.item(finding.row)
         around = self._episodes.around(table.groups[group], finding)
         if episode := next((episode for episode in around if not episode.alert.ended), None):
             self._extend(episode, group, finding, now)
             return
-        flare = Flare(self._scan, group, finding, self._scene.zone)
+        flare = Flare(self._scan, self._cases, group, finding)
         told = max((episode.latest for episode in around), default=finding.hour - LONGEST)
-        if flare.stands and sum(time // HOUR > told for time in flare.times) >= FLARES_AGAIN:
+        if flare.stands and sum(case.time // HOUR > told for case in flare.events) >= FLARES_AGAIN:
             alert = self._opening(finding.row, table.groups[group])
-            self._tell(Episode(alert, circle_of(finding), finding.hour, now + COOLING), flare)
+            self._tell(Episode(alert, circle_of(finding), finding.hour, now + COOLING), flare, now)
 
     def _extend(self, episode: Episode, group: int, finding: Finding, now: int) -> None:
         if finding.hour > episode.latest:
@@ -91,45 +93,42 @@ class EmergingRule:
         episode.untold += 1
         self._episodes.keep(episode)
         if episode.untold >= GROWTH * episode.observed:
-            flare = Flare(self._scan, group, finding, self._scene.zone)
+            flare = Flare(self._scan, self._cases, group, finding)
             if flare.stands:
-                self._tell(episode, flare)
+                self._tell(episode, flare, now)
 
     def _cool(self, episode: Episode, now: int) -> None:
         if not episode.alert.ended:
             self._end(episode, "cooled")
             episode.until = (episode.latest + 1 + LONGEST) * HOUR
-            self._episodes.keep(episode)
         if episode.until <= now:
             self._episodes.forget(episode)
+        else:
+            self._episodes.keep(episode)
 
-    def _review(self, episode: Episode, now: int) -> None:
+    def _review(self, episode: Episode, group: int, now: int) -> None:
         """Judge an episode again after one of its incidents was corrected or retracted."""
-        table, zone = self._scene.table, self._scene.zone
-        group = table.groups.find(episode.alert.category or "")
-        assert group is not None
-        events = Flare(self._scan, group, episode.as_told(Finding.nothing()), zone).events
-        recent = events[table.time[events] >= now - 2 * COOLING][-SHOWN:]
-        for row in recent[::-1].tolist():
+        flare = Flare(self._scan, self._cases, group, episode.as_told(Finding.nothing()))
+        recent = [case.row for case in flare.events[-SHOWN:] if case.time >= now - 2 * COOLING]
+        for row in reversed(recent if flare.stands else []):
             judged = self._scan.judge(row)
             if judged.odds >= STILL_STANDS * judged.threshold:
-                flare = Flare(self._scan, group, episode.as_told(judged), zone)
-                if flare.stands:
-                    self._tell(episode, flare)
-                    return
+                flare.finding = episode.as_told(judged)
+                self._tell(episode, flare, now)
+                return
         self._end(episode, "withdrawn")
         self._episodes.forget(episode)
 
     def _opening(self, row: int, category: str) -> Alert:
         """The parts of an alert that never change."""
-        scene = self._scene
-        time, revision, lon, lat = scene.table.rows[["time", "revision", "lon", "lat"]][row].item()
-        began = (scene.table.ids[row], time, revision, f"{lon},{lat}", fold(category))
+        scene, case = self._scene, self._cases[row]
+        place = "{lon},{lat}".format_map(case.listing)
+        began = (case.listing["id"], case.time, scene.table.rows["revision"].item(row), place, fold(category))
         return Alert(
             id=alert_id("hotspot_emerging", scene.jurisdiction, *began),
             kind="hotspot_emerging",
             severity="warning",
-            time=datetime.fromisoformat(scene.moment(row).isoformat()),  # a fixed offset, as once stored
+            time=datetime.fromisoformat(case.listing["time"]),  # a fixed offset, as once stored
             jurisdiction=scene.jurisdiction,
             category=category,
             title="",
@@ -137,23 +136,24 @@ class EmergingRule:
             evidence={},
         )
 
-    def _tell(self, episode: Episode, flare: Flare) -> None:
+    def _tell(self, episode: Episode, flare: Flare, now: int) -> None:
         scene, finding, category = self._scene, flare.finding, episode.alert.category or ""
-        shown = flare.rows[-SHOWN:]
+        shown = [case.row for case in flare.cases[-SHOWN:]]
         episode.circle, episode.observed, episode.untold = circle_of(finding), flare.observed, 0
-        episode.ids = [scene.table.ids[row] for row in shown.tolist()]
+        episode.ids = [scene.table.ids[row] for row in shown]
         self._scan.watch(shown)
         self._episodes.keep(episode)
-        evidence = self._witness.evidence(flare)
-        spot, area = self._scan.best_spot(finding, flare.events[-SHOWN:]), evidence["area"]
+        evidence = self._witness.evidence(flare, now)
+        spot = self._scan.best_spot(finding, [case.row for case in flare.events[-SHOWN:]])
+        area, place = evidence["area"], self._cases[spot].listing
         episode.alert = replace(
             episode.alert,
             severity="critical" if episode.alert.severity == "critical" else _severity(flare),
-            title=f"Emerging hotspot: {category}" + (f" in {area}" if area else ""),
+            title=f"Emerging hotspot: {category}" + (f" in {'area ' * area.isdigit()}{area}" if area else ""),
             reason=reason(category, evidence),
             evidence=evidence,
-            lon=float(scene.table.lon[spot]),
-            lat=float(scene.table.lat[spot]),
+            lon=place["lon"],
+            lat=place["lat"],
             area=area,
             hotspot=scene.hotspot_id(spot) or scene.hotspot_id(finding.row),
         )

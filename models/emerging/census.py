@@ -1,7 +1,7 @@
 """A circle in plain figures: what it holds now, and what its own history leads one to expect."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,19 +17,34 @@ LISTED = 500  # the most rows that are listed
 COPIES = 5  # and the most of one mark
 POINTS = 14  # in the series
 
+
+class Census(NamedTuple):
+    events: int  # in the period, leaving out those that were only entered again
+    expected: float
+    spread: float  # the variance of the count over its mean; 1 for a Poisson count
+    matched: int  # earlier periods of this length that held as many events
+    history: int  # hours
+    step: int  # hours between the points of the series
+    observed_series: list[int]  # newest first
+    expected_series: list[float]
+    rows: list[int]
+    is_event: list[int]  # for each row. One row of each event is marked.
+
+
+# What `take_census` fills in. Of the last two fields, only the first `listed` entries mean anything.
 CENSUS = np.dtype(
     [
-        ("events", "i8"),  # in the period, leaving out those that were only entered again
+        ("events", "i8"),
         ("expected", "f8"),
-        ("spread", "f8"),  # the variance of the count over its mean; 1 for a Poisson count
-        ("matched", "i8"),  # earlier periods of this length that held as many events
-        ("history", "i8"),  # hours
-        ("step", "i8"),  # hours between the points of the series
-        ("observed_series", "i8", POINTS),  # newest first
+        ("spread", "f8"),
+        ("matched", "i8"),
+        ("history", "i8"),
+        ("step", "i8"),
+        ("observed_series", "i8", POINTS),
         ("expected_series", "f8", POINTS),
         ("listed", "i8"),
         ("rows", "i4", LISTED),
-        ("is_event", "u1", LISTED),  # one row of each event
+        ("is_event", "u1", LISTED),
     ],
     align=True,
 )
@@ -41,19 +56,26 @@ def take_census(
     slots: Slots,
     links: Links,
     group: int,
-    findings: NDArray[Any],
+    hour: int,
+    hours: int,
+    metres: float,
+    centre: tuple[float, float, float],
     lookback: int,
     periods: NDArray[np.int64],
     censuses: NDArray[Any],
 ) -> None:
-    """Count a finding's circle. `periods` and the census start at zero; `periods` covers the lookback."""
-    finding, census = findings[0], censuses[0]
-    hour, hours, centre = finding["hour"], finding["hours"], finding["centre"]
+    """Count a circle in the `hours` up to `hour`. `periods` is scratch space that covers the lookback."""
+    census = censuses[0]
+    census["listed"] = census["matched"] = 0
+    for period in range(lookback // hours + 1):
+        periods[period] = 0
+    for point in range(POINTS):
+        census["observed_series"][point] = 0
     middle = Mark(
         group, hour, round(centre[0] / METRES), round(centre[1] / METRES), round(centre[2] / METRES)
     )
     # One step more, since the centre was rounded to the lattice.
-    radius = finding["radius"] / METRES + 0.87
+    radius = metres / METRES + 0.87
     census["step"] = HOURS_A_DAY * (1 if hours <= 7 * HOURS_A_DAY else 7)
     for corner in range(8):
         key, x, y, z = cell_near(middle, int(radius) + 1, corner)
@@ -107,7 +129,7 @@ def _expect(
     later = before(pool, city, hour + 1 - hours)
     recent, history = max(total - later, usual * hours), max(marks - (total - later), 1)
     own = 0.5  # half an incident, so that a place without history still expects something
-    for period in range(1, len(periods)):
+    for period in range(1, lookback // hours + 1):
         own += periods[period]
     share = own / history
     # How much more than chance this circle's count has swung between earlier periods of this length.
@@ -121,7 +143,7 @@ def _expect(
     census["spread"] = max(squares / own, 1.0) * (1 + recent / history)  # the share is itself uncertain
     for point in range(POINTS):
         earlier = max(before(pool, city, hour + 1 - (point + 1) * census["step"]), oldest)
-        census["expected_series"][point] = share * (total - earlier)
+        census["expected_series"][point] = np.rint(1000 * share * (total - earlier)) / 1000
         total = earlier
 
 

@@ -1,25 +1,16 @@
 """The hours of the day at which some incidents usually happen."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
+from models.compiled import kernel
 from models.geometry import Floats
 from models.units import DAY, HOUR
 
 FEWEST = 3
 SHARE = 0.75  # the usual hours hold at least this share of the incidents
 WIDEST = 12  # hours. Incidents that need more have no usual hours.
-
-_STARTS = np.arange(24) * HOUR
-_SPANS = (np.arange(24)[:, None] + np.arange(WIDEST)) % 24
-
-
-class UsualHours(NamedTuple):
-    start: int
-    end: int  # exclusive; below `start` if they run past midnight
-    share: float
+SLACK = 1e-9  # shares closer than this are equal
 
 
 def by_hour(local: NDArray[np.int64], length: NDArray[np.int64]) -> Floats:
@@ -28,24 +19,41 @@ def by_hour(local: NDArray[np.int64], length: NDArray[np.int64]) -> Floats:
     >>> by_hour(np.array([23 * HOUR, 90 * 60_000_000]), np.array([2 * HOUR, 0]))[[23, 0, 1]].tolist()
     [0.5, 0.5, 1.0]
     """
-    length = np.maximum(length, 1)
-    days, rest = np.divmod(np.stack([local + length, local])[..., None], DAY)
-    passed = days * HOUR + np.minimum(np.maximum(rest - _STARTS, 0), HOUR)
-    return ((passed[0] - passed[1]) / length[:, None]).sum(axis=0)
+    counts = np.zeros(24)
+    _spread(np.ascontiguousarray(local), np.ascontiguousarray(length), counts)
+    return counts
 
 
-def usual_hours(counts: Floats) -> UsualHours | None:
-    """The shortest run of hours that holds most of the incidents, if there are enough and it is short.
+@kernel
+def _spread(local: NDArray[np.int64], length: NDArray[np.int64], counts: Floats) -> None:
+    for i in range(len(local)):
+        span = max(length[i], 1)
+        first = local[i] % DAY
+        days, last = divmod(first + span, DAY)
+        for hour in range(24):
+            passed = min(max(last - hour * HOUR, 0), HOUR) - min(max(first - hour * HOUR, 0), HOUR)
+            counts[hour] += (days * HOUR + passed) / span
+
+
+@kernel
+def usual_hours(counts: Floats) -> tuple[int, int, float]:
+    """The shortest run of hours that holds most of the incidents: its start, its end and its share.
+
+    The end is exclusive, and below the start if the run passes midnight. The share is 0 if there are too
+    few incidents or no short run.
 
     >>> usual_hours(np.bincount([23, 0, 1, 12], minlength=24).astype(float))
-    UsualHours(start=23, end=2, share=0.75)
+    (23, 2, 0.75)
     """
-    total = round(counts.sum())
-    if total < FEWEST:
-        return None
-    shares = (counts[_SPANS].cumsum(axis=1) / total).round(9)
-    width = int((shares.max(axis=0) < SHARE).sum())
-    if width == WIDEST:
-        return None
-    start = int(shares[:, width].argmax())
-    return UsualHours(start, (start + width + 1) % 24, round(float(shares[start, width]), 2))
+    total, found, narrowest = 0.0, (0, 0, 0.0), WIDEST
+    for count in counts:
+        total += count
+    for start in range(24 if round(total) >= FEWEST else 0):
+        held = 0.0
+        for width in range(1, narrowest + 1):
+            held += counts[(start + width - 1) % 24]
+            share = held / round(total)
+            if share >= SHARE - SLACK and (width < narrowest or share > found[2] + SLACK):
+                found, narrowest = (start, (start + width) % 24, share), width
+                break
+    return found

@@ -11,7 +11,7 @@ from models.emerging.baseline import HIDDEN, UNKNOWN, amend, measure
 from models.emerging.budget import crowding, lowest_threshold
 from models.emerging.city import is_learnt, level
 from models.emerging.lattice import HOURS_A_DAY, Mark, city_key, mark_of
-from models.emerging.marks import Links, file_row, locate, withdraw_row
+from models.emerging.marks import FILED, Links, file_row, locate, withdraw_row
 from models.emerging.odds import AGE, FEWEST_MARKS, LONGEST, gather, weigh
 from models.emerging.shelves import HOUR, SHADOW, WEIGHT, Pool, Slots, has_room, stretch
 from models.geometry import Floats
@@ -152,3 +152,23 @@ def learning(pool: Pool, slots: Slots, groups: int, hour: int, lookback: int) ->
         learnt += is_learnt(length, marks)
         short += marks > 0 and not is_learnt(length, marks)
     return longest, learnt, short
+
+
+@kernel
+def pick(
+    links: Links,
+    time: Times,
+    group: Codes,
+    wanted: NDArray[np.bool_],
+    own: int,
+    since: int,
+    first: int,
+    out: Times,
+) -> int:
+    """Put in `out` a category's filed and wanted rows since a time, from row `first` on, and count them."""
+    count = 0
+    for index in range(first, len(time)):
+        row = np.uint64(index)
+        out[np.uint64(count)] = index
+        count += wanted[row] & (group[row] == own) & (time[row] >= since) & (links[row, FILED] != 0)
+    return count

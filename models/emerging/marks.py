@@ -20,8 +20,9 @@ from models.emerging.shelves import (
     stretch,
 )
 
-Links = NDArray[np.int32]  # by row: the rows filed before and after it under the same mark, or -1
-EARLIER, LATER = range(2)
+# By row: the rows filed before and after it under the same mark, or -1, and 1 while it is filed.
+Links = NDArray[np.int32]
+EARLIER, LATER, FILED = range(3)
 
 
 @step
@@ -39,6 +40,7 @@ def file_row(pool: Pool, slots: Slots, links: Links, mark: Mark, row: int) -> in
     """File a row. Returns the position of its mark if that is new, and otherwise -1."""
     at, found = locate(pool, slots, mark)
     links[row, EARLIER], links[row, LATER] = pool[LAST, at] if found else -1, -1
+    links[row, FILED] = 1
     if found:
         links[pool[LAST, at], LATER] = pool[LAST, at] = row
         return -1
@@ -53,6 +55,7 @@ def withdraw_row(pool: Pool, slots: Slots, links: Links, mark: Mark, row: int) -
     """Take out a row. Returns whether its mark went with it."""
     at = locate(pool, slots, mark)[0]
     earlier, later = links[row, EARLIER], links[row, LATER]
+    links[row, FILED] = 0
     if earlier >= 0:
         links[earlier, LATER] = later
     if later >= 0:

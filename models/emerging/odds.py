@@ -47,7 +47,9 @@ FINDING = np.dtype(
         ("hour", "i8"),  # the last of its period
         ("hours", "i8"),
         ("radius", "f8"),  # metres
-        ("centre", "f8", 3),
+        ("x", "f8"),  # the centre
+        ("y", "f8"),
+        ("z", "f8"),
     ]
 )
 
@@ -199,9 +201,9 @@ def weigh(
         return
     circle, lane = divmod(_fullest(near), LANES)
     x, y, z = _towards(mark, flat, circle // len(RADII))
-    radius, middle = RADII[circle % len(RADII)] * METRES, finding["centre"]
-    for axis, (steps, radii) in enumerate(((mark.x, x), (mark.y, y), (mark.z, z))):
-        middle[axis] = steps * METRES + radii * radius
+    radius = RADII[circle % len(RADII)] * METRES
+    finding["x"], finding["y"] = mark.x * METRES + x * radius, mark.y * METRES + y * radius
+    finding["z"] = mark.z * METRES + z * radius
     finding["odds"], finding["radius"] = total / (CENTRES * models), radius
     finding["hour"], finding["hours"] = hour, PERIODS[lane // len(EXTRAS)]
     # A city-wide surge gives chance more tries, so the budget counts them.

@@ -1,6 +1,9 @@
 """Entropy of an attribute (EOA), of a cluster (EOC) and of all clusters (ECs), for many sets at once."""
 
+from bisect import bisect_left
 from collections import Counter
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +16,7 @@ from models.incidents import Rows
 LEVELS = ("0", "(0,1]", "(1,2]", "(2,3]", "(3,4]", ">4")
 DECIMALS = 12  # so that a whole number of bits is one, and falls in the level that it closes
 TOLERANCE = 1e-9  # sums of entropies closer than this are equal
+_LEVEL_TOPS = [bits + TOLERANCE for bits in range(len(LEVELS) - 1)]
 
 
 class Entropies(NamedTuple):
@@ -30,22 +34,29 @@ class Entropies(NamedTuple):
 
 def entropies(observations: Observations, rows: Rows, sets: Rows, count: int) -> Entropies:
     """The entropies of `count` sets of incidents, where `rows[i]` belongs to set `sets[i]`."""
-    eoa = eoas(observations, rows, sets, count)
-    covered = np.bincount(sets[observations.covered[rows]], minlength=count)
-    return Entropies(eoa, eoc_of(eoa), np.bincount(sets, minlength=count), covered)
+    figures = measured(observations, rows, sets, count, repeats=False)
+    size, covered = figures[:, -3:-1].T.astype(np.int64)
+    return Entropies(figures[:, :-4], figures[:, -4], size, covered)
 
 
-def eoas(observations: Observations, rows: Rows, sets: Rows, count: int) -> Floats:
-    """The EOAs alone, by set and attribute."""
+def measured(observations: Observations, rows: Rows, sets: Rows, count: int, *, repeats: bool) -> Floats:
+    """A row for each set: the fields of `Entropies` side by side, and its number of repeat offenders."""
     observations.update()
-    eoa = np.full((count, len(observations.names)), np.nan)
-    if (known := observations.covered[rows]).any():
-        from models.homogeneity.loops import (
-            set_entropies,
-        )  # here, to keep Numba out of start-up
+    people = len(observations.offenders.values.names) if repeats else 0
+    return _compiled()(*observations.arrays(), people, as_indices(rows), as_indices(sets), count)
 
-        set_entropies(*observations.arrays(), rows[known].astype(np.int64), sets[known].astype(np.int64), eoa)
-    return eoa.round(DECIMALS)
+
+@cache
+def _compiled() -> Callable[..., Floats]:
+    """Imported late, to keep Numba out of start-up."""
+    from models.homogeneity.loops import measure_sets
+
+    return measure_sets
+
+
+def as_indices(rows: Rows) -> NDArray[np.int64]:
+    """The one type of array for which the loops are compiled."""
+    return np.ascontiguousarray(rows, np.int64)
 
 
 def eoc_of(eoa: Floats) -> Floats:
@@ -71,8 +82,12 @@ def level_of(eoc: ArrayLike) -> NDArray[np.int64]:
     >>> level_of([0, 0.2, 1, 1.01, 4, 9, np.nan]).tolist()
     [0, 1, 1, 2, 4, 5, -1]
     """
-    level = np.minimum(np.ceil(np.asarray(eoc, float) - TOLERANCE), len(LEVELS) - 1)
-    return np.where(level == level, level, -1).astype(np.int64)
+    eoc = np.asarray(eoc, float)
+    return np.where(eoc == eoc, np.searchsorted(_LEVEL_TOPS, eoc), -1)
+
+
+def level_name(eoc: float) -> str | None:
+    return LEVELS[bisect_left(_LEVEL_TOPS, eoc)] if eoc == eoc else None
 
 
 def or_none(value: float) -> float | None:

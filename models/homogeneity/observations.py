@@ -1,7 +1,7 @@
 """A table's offenders and attributes, decoded once into integer codes."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,17 @@ from models.incidents import IncidentTable, Names, Rows
 
 OF_THE_OFFENDER = ("id", "age", "hometown")
 COLUMNS = ("category", "area")
+_BY_ROW = ("start", "count", "known", "covered", "named", "solved", "tiebreak")
 _PLAIN = {str, int, type(None)}
+
+
+class _Memo(dict[Any, int]):
+    def __init__(self, code: Callable[[Any], int]) -> None:
+        self._code = code
+
+    def __missing__(self, value: Any) -> int:
+        code = self[value] = self._code(value)
+        return code
 
 
 class Attribute:
@@ -35,7 +45,7 @@ class Attribute:
         self.of_offender = owner != "incident"
         self.of_incident = owner != "offender" and not self.is_column
         self.values = Names(folded=False)
-        self._seen: dict[str | int | None, int] = {}
+        self._seen = _Memo(self.code)
 
     def code(self, value: Any) -> int:
         """The value's code, or -1 if it is unknown."""
@@ -51,10 +61,9 @@ class Attribute:
         else:
             raw = [o[key] if key in o else i.get(key) for o, i in zip(offenders, incidents, strict=True)]
         # Only text and whole numbers are remembered: lists have no hash, and True would pass for 1.
-        seen.update(
-            (v, self.code(v)) for v in dict.fromkeys(v for v in raw if type(v) in _PLAIN) if v not in seen
-        )
-        return [seen[value] if type(value) in _PLAIN else self.code(value) for value in raw]
+        if not _PLAIN.issuperset(map(type, raw)):
+            return [seen[value] if type(value) in _PLAIN else self.code(value) for value in raw]
+        return list(map(seen.__getitem__, raw))
 
 
 class Observations:
@@ -62,6 +71,7 @@ class Observations:
 
     Keep one for as long as its table lives: each use decodes only the rows added since the last.
 
+    >>> from models.incidents import Details
     >>> details = [Details(offenders=[{"id": "a", "age": 23}, {"age": 50}]), None]
     >>> table = IncidentTable.of([1, 1], [2, 2], [0, 0], details=details)
     >>> observations = Observations(table, ["age"])
@@ -85,7 +95,7 @@ class Observations:
         self.named = np.zeros(0, np.bool_)  # an offender has an id
         self.solved = np.zeros(0, np.bool_)  # something is known of an offender
         self.tiebreak = np.zeros(0, np.uint32)  # orders solved rows of one time, whatever their row numbers
-        self._rows = self._size = 0
+        self._rows = self._size = self._values = 0
 
     def of(self, rows: Rows) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
         """For each observation of `rows`: the position of its row in `rows`, and its index in `codes`."""
@@ -94,16 +104,32 @@ class Observations:
         source = np.repeat(np.arange(len(count)), count)
         return source, np.arange(len(source)) + (self.start[rows] - (np.cumsum(count) - count))[source]
 
+    def take(self, table: IncidentTable, rows: Rows) -> "Observations":
+        """The observations of `table`, which is `self.table.take(rows)`, without decoding them again."""
+        taken, index = Observations(table, self.names), self.of(rows)[1]
+        # Values that no row has any longer are shed from time to time, by starting afresh.
+        if all(len(a.values) <= 2 * len(index) for a in (*self.attributes, self.offenders)):
+            taken.attributes, taken.offenders, taken.codes = (
+                self.attributes,
+                self.offenders,
+                self.codes[index],
+            )
+            for name in _BY_ROW:
+                setattr(taken, name, getattr(self, name)[rows])
+            taken.start = np.cumsum(taken.count, dtype=np.int64) - taken.count
+            taken._rows, taken._size, taken._values = len(rows), len(index), self._values
+        return taken
+
     def arrays(self) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.int32], int]:
         """What the compiled loops read."""
-        return self.codes, self.start, self.count, max((len(a.values) for a in self.attributes), default=0)
+        return self.codes, self.start, self.count, self._values
 
     def update(self) -> None:
         """Decode the rows that the table has gained."""
-        first, stop = self._rows, len(self.table)
+        first, stop = self._rows, len(self.table.ids)
         if first == stop:
             return
-        for name in ("start", "count", "known", "covered", "named", "solved", "tiebreak"):
+        for name in _BY_ROW:
             setattr(self, name, with_room(getattr(self, name), stop))
         owners, codes = self._decode(self._with_details(first, stop))
         count = self.count[first:stop]
@@ -124,6 +150,7 @@ class Observations:
                 self.codes[new, column] = coded[self.table.rows[attribute.key][rows]]
             self.known[rows[self.codes[new, column] >= 0], column] = True
         self.covered[first:stop] = self.known[first:stop].any(axis=1)
+        self._values = max((len(attribute.values) for attribute in self.attributes), default=0)
 
     def _with_details(self, first: int, stop: int) -> list[int]:
         packed = self.table.packed_details

@@ -1,6 +1,5 @@
 """Boost or flag: a hotspot's EOC against that of as many incidents drawn at random from the window."""
 
-from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.geometry import Floats
-from models.homogeneity.entropy import TOLERANCE, eoas, eoc_of
+from models.homogeneity.entropy import as_indices
 from models.homogeneity.observations import Observations
 from models.incidents import Rows
 
@@ -32,40 +31,35 @@ def readings(
     observations: Observations, rows: Rows, sets: Rows, count: int, window_rows: Rows, seed: int = 0
 ) -> Readings:
     """Read `count` sets of one category, where `rows[i]` is in set `sets[i]` and among `window_rows`."""
-    observations.update()
-    result = Readings(np.zeros(count, np.int8), *np.full((2, count), np.nan))
-    solved = observations.solved[rows]
-    if np.count_nonzero(solved) < FEWEST_INCIDENTS:
-        return result
-    from models.homogeneity.loops import draw_eocs, shares_at_most
+    p, least, expected = compared(observations, rows, sets, count, window_rows, seed).T
+    return Readings(np.array(list(map(reading_of, p.tolist(), least.tolist())), np.int8), p, expected)
 
-    rows, sets = rows[solved], sets[solved]
-    eoa = eoas(observations, rows, sets, count)
-    eoc, has = eoc_of(eoa), eoa == eoa
-    size = np.bincount(sets[(observations.known[rows] & has[sets]).any(axis=1)], minlength=count)
-    by_attributes = defaultdict(list)
-    for index in (size >= FEWEST_INCIDENTS).nonzero()[0].tolist():
-        by_attributes[has[index].tobytes()].append(index)
-    pool = window_rows[observations.solved[window_rows]].astype(np.int64)
-    pool = pool[np.lexsort((observations.tiebreak[pool], observations.table.time[pool]))]
-    for indices in by_attributes.values():
-        attributes = has[indices[0]]
-        usable = pool[observations.known.take(pool, axis=0) @ attributes]
-        # A hotspot that is most of the window would be compared with itself.
-        chosen = np.array([index for index in indices if 2 * size[index] <= len(usable)], np.int64)
-        if not len(chosen):
-            continue
-        sizes = np.array(sorted(set(size[chosen].tolist())))
-        eocs = draw_eocs(*observations.arrays(), attributes.nonzero()[0], usable, sizes, _keys(seed))
-        line = sizes.searchsorted(size[chosen])
-        p = shares_at_most(eocs, line, eoc[chosen] + TOLERANCE)
-        # Where even identical offenders would be unremarkable, varied ones show nothing either.
-        could_be_boost = shares_at_most(eocs, line, np.full(len(line), TOLERANCE)) <= BOOST_P
-        result.reading[chosen] = BOOST * (p <= BOOST_P) + FLAG * (could_be_boost & (p >= FLAG_P))
-        result.p[chosen], result.expected[chosen] = p, (eocs.sum(axis=1) / RUNS)[line]
-    return result
+
+def compared(
+    observations: Observations,
+    rows: Rows,
+    sets: Rows,
+    count: int,
+    window_rows: Rows,
+    seed: int,
+    runs: int = RUNS,
+) -> Floats:
+    """For each set: p, the p that identical offenders would have, and the mean EOC of the draws."""
+    observations.update()
+    if np.count_nonzero(observations.solved[rows]) < FEWEST_INCIDENTS:
+        return np.full((count, 3), np.nan)
+    from models.homogeneity.draws import compare_sets
+
+    by_row = observations.known, observations.solved, observations.table.time, observations.tiebreak
+    own = as_indices(rows), as_indices(sets), count, as_indices(window_rows)
+    return compare_sets(*observations.arrays(), *by_row, *own, FEWEST_INCIDENTS, _keys(seed, runs))
+
+
+def reading_of(p: float, least: float) -> int:
+    """An index in READINGS. Where identical offenders would be unremarkable, varied ones show nothing."""
+    return BOOST if p <= BOOST_P else FLAG if least <= BOOST_P and p >= FLAG_P else NONE
 
 
 @lru_cache(maxsize=8)
-def _keys(seed: int) -> NDArray[np.uint64]:
-    return np.random.SeedSequence(seed).generate_state(RUNS, np.uint64)  # type: ignore[return-value]
+def _keys(seed: int, runs: int) -> NDArray[np.uint64]:
+    return np.random.SeedSequence(seed).generate_state(runs, np.uint64)  # type: ignore[return-value]

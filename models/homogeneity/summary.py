@@ -4,14 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from models.homogeneity.entropy import LEVELS, entropies, level_of, or_none, repeat_offenders
+from models.homogeneity.entropy import level_name, measured, or_none, repeat_offenders
 from models.homogeneity.observations import Observations
-from models.homogeneity.reading import READINGS, readings
+from models.homogeneity.reading import READINGS, RUNS, compared, reading_of
 from models.incidents import Rows
 
 
 def describe(
-    observations: Observations, rows: Rows, window_rows: Rows, *, personal: bool = False, seed: int = 0
+    observations: Observations,
+    rows: Rows,
+    window_rows: Rows,
+    *,
+    personal: bool = False,
+    seed: int = 0,
+    runs: int = RUNS,
 ) -> dict[str, Any]:
     """One hotspot's homogeneity. `window_rows` are its category's rows in the window, its own included.
 
@@ -23,7 +29,7 @@ def describe(
     (1.5219, '(1,2]', ['hometown'])
     """
     sets = np.zeros(len(rows), np.int64)
-    return describe_all(observations, rows, sets, 1, window_rows, personal=personal, seed=seed)[0]
+    return describe_all(observations, rows, sets, 1, window_rows, personal=personal, seed=seed, runs=runs)[0]
 
 
 def describe_all(
@@ -35,42 +41,30 @@ def describe_all(
     *,
     personal: bool = False,
     seed: int = 0,
+    runs: int = RUNS,
 ) -> list[dict[str, Any]]:
     """The homogeneity of `count` hotspots of one category. Offenders' ids are given only if `personal`."""
-    found = entropies(observations, rows, sets, count)
-    read = readings(observations, rows, sets, count, window_rows, seed)
-    repeats = repeat_offenders(observations, rows, sets)
+    figures = measured(observations, rows, sets, count, repeats=True).tolist()
+    comparisons = compared(observations, rows, sets, count, window_rows, seed, runs).tolist()
+    repeat_ids = repeat_offenders(observations, rows, sets) if personal else {}
     names = observations.names
-    described: list[dict[str, Any]] = [
-        {
-            "eoa": dict.fromkeys(names),
-            "eoc": None,
-            "missing": list(names),
-            "level": None,
-            "coverage": coverage,
-            "reading": None,
-            "reading_p": None,
-            "expected_eoc": None,
-            "repeat_offenders": len(repeats.get(index, ())),
-        }
-        for index, coverage in enumerate(found.coverage.round(4).tolist())
-    ]
-    known = np.flatnonzero(~np.isnan(found.eoc))
-    columns = (found.eoa, found.eoc, level_of(found.eoc), read.reading, read.p, read.expected.round(4))
-    for index, eoa, eoc, level, reading, p, expected in zip(
-        known.tolist(), *(column[known].tolist() for column in columns), strict=True
-    ):
+    described: list[dict[str, Any]] = []
+    for index, (*eoa, eoc, size, covered, repeats) in enumerate(figures):
+        p, least, expected = comparisons[index]
         by_name = dict(zip(names, map(or_none, eoa), strict=True))
-        described[index].update(
-            eoa=by_name,
-            eoc=eoc,
-            missing=[name for name, bits in by_name.items() if bits is None],
-            level=LEVELS[level],
-            reading=READINGS[reading],
-            reading_p=or_none(p),
-            expected_eoc=or_none(expected),
+        described.append(
+            {
+                "eoa": by_name,
+                "eoc": or_none(eoc),
+                "missing": [name for name, bits in by_name.items() if bits is None],
+                "level": level_name(eoc),
+                "coverage": round(covered / (size or 1), 4),
+                "reading": READINGS[reading_of(p, least)],
+                "reading_p": or_none(p),
+                "expected_eoc": round(expected, 4) if p == p else None,
+                "repeat_offenders": int(repeats),
+            }
         )
-    if personal:
-        for index, hotspot in enumerate(described):
-            hotspot["repeat_offender_ids"] = list(repeats.get(index, ()))
+        if personal:
+            described[-1]["repeat_offender_ids"] = list(repeat_ids.get(index, ()))
     return described

@@ -17,5 +17,5 @@ def test_each_incident_is_spread_over_its_minutes(spans):
 
 
 def test_incidents_round_the_clock_or_too_few_have_no_usual_hours():
-    assert usual_hours(np.ones(24)) is None
-    assert usual_hours(np.bincount([3, 3], minlength=24).astype(float)) is None
+    assert usual_hours(np.ones(24))[2] == 0
+    assert usual_hours(np.bincount([3, 3], minlength=24).astype(float))[2] == 0

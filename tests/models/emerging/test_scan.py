@@ -82,12 +82,7 @@ def test_a_scan_built_from_the_table_goes_on_exactly_as_the_old_one(made, cut):
 
     def findings(scan, changes):
         for _, finding in scan.run(changes):
-            census = scan.census(int(table.group[finding.row]), finding)
-            yield (
-                finding[:-1],
-                finding.centre.tolist(),
-                [census[name].tolist() for name in census.dtype.names],
-            )
+            yield finding, scan.census(int(table.group[finding.row]), finding)
 
     whole = list(findings(FlareScan(table, NO_ROWS, 90, EVERYTHING), changes))
     # Rows older than the history may be gone by then.
@@ -108,11 +103,11 @@ def test_a_census_counts_the_circle_and_expects_its_share_of_the_city():
         *LocalPlane(10, 50).to_lon_lat(east[order], 0 * east), (days[order] * DAY).astype(int)
     )
     scan = FlareScan(table, np.arange(len(table)), 365, 3.0)
-    finding = Finding.nothing()._replace(hour=100 * 24 - 1, hours=72, radius=125.0, centre=table.xyz[-1])
+    finding = Finding(0.0, 0.0, 0.0, 0, 100 * 24 - 1, 72, 125.0, *table.xyz[-1].tolist())
     census = scan.census(0, finding)
     recent = (days >= 97).sum()
-    assert census["events"] == 5 and census["observed_series"][:5].tolist() == [5, 0, 0, 0, 1]
-    assert census["expected"] == pytest.approx(10.5 * recent / (len(days) - recent), rel=0.02)
+    assert census.events == 5 and census.observed_series[:5] == [5, 0, 0, 0, 1]
+    assert census.expected == pytest.approx(10.5 * recent / (len(days) - recent), rel=0.02)
 
 
 @given(st.integers(0, 300), st.floats(0.001, 200), st.floats(1.001, 30))

@@ -75,3 +75,17 @@ def test_a_reading_depends_on_neither_row_numbers_nor_other_hotspots():
     shuffled = Observations(table.take(order), ATTRIBUTES)
     assert describe(shuffled, np.flatnonzero(order < 6), rows) == alone
     assert readings(shuffled, rows, np.digitize(order, [6, 50]), 3, rows).p[0] == alone["reading_p"]
+
+
+def test_observations_carried_over_to_a_smaller_table_are_those_decoded_from_it():
+    table = table_of([[{**one, "id": f"o{n % 40}"} for one in own] for n, own in enumerate(strangers(300))])
+    for kept in (np.arange(100, 300), np.arange(290, 300)):  # the second sheds unused values
+        smaller, rows = table.take(kept), np.arange(len(kept))
+        carried, fresh = (
+            Observations(table, ATTRIBUTES).take(smaller, kept),
+            Observations(smaller, ATTRIBUTES),
+        )
+        found = [describe(one, rows[:50:2], rows, personal=True) for one in (carried, fresh)]
+        assert found[0] == found[1]
+        assert found[0]["repeat_offenders"] == len(found[0]["repeat_offender_ids"]) == (len(kept) > 10) * 5
+    assert len(carried.offenders.values) == 10
