@@ -12,7 +12,7 @@ from alerts.alert import Alert, alert_id
 from alerts.scene import Memory, Scene
 from alerts.settings import SeriesSettings
 from models.homogeneity.values import offender_id
-from models.units import DISTANCE_SLACK, from_days
+from models.units import DISTANCE_SLACK, HOUR, from_days
 from models.window import Changes
 
 LISTED = 50  # an alert looks at, and lists, this many of an offender's newest incidents at least
@@ -87,7 +87,7 @@ class SeriesRule:
         table, enough, since = self._scene.table, self._settings.incidents, now - self._horizon
         series = {}
         for who in self._offenders[row] if table.time[row] >= since else ():
-            if len(self._incidents[who]) >= enough:
+            if len(self._incidents[who]) >= enough and not self._lately_told(who, row):
                 rows = np.array(
                     [r for time, r in self._incidents[who][-max(LISTED, enough) :] if time >= since]
                 )
@@ -96,6 +96,13 @@ class SeriesRule:
                 if len(near) >= enough:
                     series[who] = near.tolist()
         return series
+
+    def _lately_told(self, who: Who, row: int) -> bool:
+        """A full list is renewed hourly at most: an id that a feed gives to everyone must not flood."""
+        episode = self._episodes.get(self._open.get(who, ""))
+        if episode is None or episode.alert.evidence["size"] < max(LISTED, self._settings.incidents):
+            return False
+        return int(self._scene.table.time[row]) < episode.newest + HOUR
 
     def _report(self, row: int, series: dict[Who, list[int]]) -> None:
         scene, table = self._scene, self._scene.table

@@ -1,6 +1,7 @@
 """`hotspot_threshold`: a hotspot has become large, is growing fast, or has very similar offenders."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -33,6 +34,7 @@ class ThresholdRule:
         self._scene, self._settings, self._memory, self._hotspots = scene, settings, memory, hotspots
         self._size = (settings.enabled and settings.size) or NO_THRESHOLD
         self._growth = (settings.enabled and settings.growth) or NO_THRESHOLD
+        self._span = cache(lambda category: from_days(scene.settings.scale(category).span))
         self._followed = 0  # how much of the hotspots' lineage has been read
         self._episodes = {key: msgspec.json.decode(e, type=Episode) for key, e in memory.records.items()}
         self._covered = {number: e for e in self._episodes.values() for number in e.hotspots}
@@ -128,7 +130,7 @@ class ThresholdRule:
     def _end_cooled(self, now: int) -> None:
         self._follow_lineage()
         for key, episode in sorted(self._episodes.items()):
-            since = now - from_days(self._scene.settings.scale(episode.alert.category or "").span)
+            since = now - self._span(episode.alert.category or "")
             cooled = [n for n in episode.hotspots if not self._hotspots.has_incident_since(n, since)]
             for number in cooled:
                 episode.hotspots.remove(number)

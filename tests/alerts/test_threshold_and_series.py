@@ -90,3 +90,10 @@ def test_no_series_from_placeholders_or_incidents_far_apart_in_place_time_or_kin
     assert timeline()(*(incident(n, 3000 * n, **by("a")) for n in range(5))) == []
     assert timeline()(*(incident(n, day=15 * n, **by("a")) for n in range(5))) == []
     assert timeline()(*(incident(n, category=f"kind {n}", **by("a")) for n in range(5))) == []
+
+
+def test_an_id_given_to_everyone_updates_its_series_hourly_at_most():
+    every_minute = [incident(n, day=n / 1440, **by("filler-77")) for n in range(200)]
+    series = [alert for alert in timeline()(*every_minute) if alert.kind == "offender_series"]
+    assert len({alert.id for alert in series}) == 1
+    assert [alert.evidence["incidents"][-1]["id"] for alert in series[-4:]] == ["48", "49", "109", "169"]
