@@ -118,7 +118,9 @@ class _Reader:
     def _find(self, part: Sheet | Source) -> list[Findings]:
         if isinstance(part, Source):
             return read_lines(part.name, part.data, self._gates)
-        if not part.frame.columns and not part.broken:
+        if not part.frame.columns:
+            for line, problem, _ in part.broken:
+                raise InputError(f"{part.name}, line {line}: {problem}")
             return []
         with naming(part.name):
             gate = self._gates[stream_of(part.frame.columns, self._options.columns)]

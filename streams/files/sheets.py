@@ -10,6 +10,7 @@ import polars as pl
 from models.errors import InputError
 
 SAMPLE_ROWS = 60  # the header is looked for among these
+MAX_HEADING = 10_000
 MISSING = ["na", "n/a", "#n/a", "nan", "null", "(null)", "<null>", "<na>", "nat", "\\n", "-"]
 MISSING += ["#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"]  # a spreadsheet's failed formulas
 _MISSING_SPELLINGS = ["NaN", "NaT", *MISSING, *map(str.upper, MISSING), *map(str.title, MISSING)]
@@ -80,6 +81,8 @@ def header_row(rows: Sequence[Sequence[str | None]]) -> int:
 def from_grid(name: str, grid: pl.DataFrame, first_line: int = 1) -> Sheet:
     """A sheet from text cells among which the header is yet to be found."""
     top = header_row(grid.head(SAMPLE_ROWS).rows())
+    if any(len(cell or "") > MAX_HEADING for cell in grid.row(top)):
+        raise InputError(f"a column's name has over {MAX_HEADING:,} characters; this may not be a table")
     header = [" ".join((cell or "").strip(_PADDING).split()) for cell in grid.row(top)]
     width = max(index for index, cell in enumerate(header) if cell) + 1
     body = _trimmed(grid.slice(top + 1))

@@ -4,7 +4,7 @@ import gzip
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
@@ -64,11 +64,13 @@ def open_sources(path: str | Path) -> list[Source]:
     """The file itself, or each data file in it if it is a zip archive."""
     with naming(path):
         try:
+            check_size(Path(path).stat().st_size, MAX_FILE_BYTES)
             with open(path, "rb") as file:
-                data = _read(file, MAX_FILE_BYTES)
-            room = min(MAX_FILE_BYTES, max(SMALL_FILE_BYTES, MAX_EXPANSION * len(data)))
+                data = _read(file, lambda: MAX_FILE_BYTES)  # a pipe has no size beforehand
+            room = _room(len(data))
             if data.startswith(b"\x1f\x8b"):
-                data = _read(gzip.GzipFile(fileobj=io.BytesIO(data)), room)
+                packed = io.BytesIO(data)
+                data = _read(gzip.GzipFile(fileobj=packed), lambda: _room(packed.tell()))
             if data.startswith(b"PK\x03\x04"):
                 return _unzip(Source(Path(path).name, data), room)
             return [Source(Path(path).name, data)]
@@ -89,11 +91,16 @@ def check_shape(rows: int, columns: int, characters: int = MAX_CELLS) -> None:
             raise InputError(f"the table has {size:,} {what}, and may have {limit:,}; split the file")
 
 
-def _read(file: IO[bytes] | gzip.GzipFile, room: int) -> bytes:
+def _room(packed: int) -> int:
+    """The most that so many bytes of an archive may unpack to."""
+    return min(MAX_FILE_BYTES, max(SMALL_FILE_BYTES, MAX_EXPANSION * packed))
+
+
+def _read(file: IO[bytes] | gzip.GzipFile, room: Callable[[], int]) -> bytes:
     whole = io.BytesIO()
     while chunk := file.read(8 * MEBIBYTE):
         whole.write(chunk)
-        check_size(whole.tell(), room)
+        check_size(whole.tell(), room())
     return whole.getvalue()
 
 
@@ -121,6 +128,6 @@ def _unzip(source: Source, room: int) -> list[Source]:
         members = []
         for name in names:
             with archive.open(name) as file:
-                member = Source(f"{source.name}/{name}", _read(file, room))
+                member = Source(f"{source.name}/{name}", _read(file, lambda: room))
             members += _unzip(member, room // len(names)) if name.lower().endswith(".xlsx") else [member]
         return members

@@ -114,6 +114,11 @@ def test_a_bad_line_never_stops_its_neighbours(tmp_path):
     ]
 
 
+def test_a_file_of_broken_lines_names_the_first(tmp_path):
+    with pytest.raises(InputError, match=r"a\.jsonl, line 1: "):
+        read(tmp_path, '{"id": 1,}\n{"id": 2,}\n', "a.jsonl")
+
+
 def test_a_bad_row_never_stops_its_neighbours(tmp_path):
     rows = [
         f"a,{WHERE},theft",

@@ -153,6 +153,19 @@ def test_an_archive_may_not_swell_without_bound(tmp_path, pack):
         read_table(saved(tmp_path, pack(b"0" * (sources.SMALL_FILE_BYTES + 1))))
 
 
+def test_a_huge_file_is_refused_unread(tmp_path, monkeypatch):
+    with (path := tmp_path / "a.csv").open("wb") as file:
+        file.truncate(sources.MAX_FILE_BYTES + 1)
+    monkeypatch.delattr(sources, "_read")
+    with pytest.raises(InputError, match="over 2,048 MiB"):
+        read_table(path)
+
+
+def test_a_long_line_of_text_is_no_header(tmp_path):
+    with pytest.raises(InputError, match="over 10,000 characters"):
+        read_table(saved(tmp_path, "x" * 10_001))
+
+
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"absent\.csv: No such file"):
         read_table(tmp_path / "absent.csv")
