@@ -1,6 +1,6 @@
 """`nearwatch simulate`."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 import click
@@ -25,6 +25,7 @@ _SHARE = click.FloatRange(0, 1)
 @click.option("--boost", type=_SHARE, default=0.2, help="The share in series by returning offenders.")
 @click.option("--flag", type=_SHARE, default=0.2, help="The share at chronic places.")
 @click.option("--solved", type=_SHARE, default=0.45, help="The share whose offenders become known.")
+@click.option("--people", type=click.IntRange(0, 100_000), default=0, help="A cohort for supervision.jsonl.")
 @click.option("--jurisdiction", default="default")
 @options.seed
 @options.as_json
@@ -33,6 +34,7 @@ def simulate(
     days: int,
     per_day: float,
     end: datetime,
+    people: int,
     seed: int,
     jurisdiction: str,
     as_json: bool,
@@ -41,6 +43,8 @@ def simulate(
     """Write a simulated city's incidents, in the order they are reported, with the truth behind them."""
     from nearwatch.outputs import write_json, write_json_lines
     from nearwatch.simulator.city import City
+    from nearwatch.simulator.city_streets import DISTRICTS
+    from nearwatch.simulator.cohort import Cohort
 
     city = City(
         days,
@@ -57,12 +61,19 @@ def simulate(
     write_json_lines(events, out / "incidents.jsonl")
     write_json(truth, out / "truth.json")
     counts = {"incidents": len(city), "revisions": len(events) - len(city), "series": len(truth["series"])}
+    if people:
+        cohort = Cohort(
+            people=people,
+            days=days,
+            seed=seed,
+            end=end.replace(tzinfo=UTC),
+            communities=DISTRICTS,
+            jurisdiction=jurisdiction,
+        )
+        write_json_lines(cohort.events, out / "supervision.jsonl")
+        counts["supervision_events"] = len(cohort.events)
     if as_json:
         print_json(counts)
     else:
-        remark(
-            "Simulated {incidents:,} incidents, {revisions:,} revisions and {series:,} series".format(
-                **counts
-            )
-            + f" in {out}"
-        )
+        made = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
+        remark(f"Simulated {made} in {out}")

@@ -90,7 +90,9 @@ def test_impossible_cities_are_refused(arguments):
 
 
 def test_the_command_writes_a_feed_that_passes_the_gate(tmp_path):
-    counts = json.loads(run("simulate", "--out", tmp_path, "--days", 30, "--json").stdout)
+    counts = json.loads(run("simulate", "--out", tmp_path, "--days", 30, "--people", 7, "--json").stdout)
+    supervision = read_inputs(tmp_path / "supervision.jsonl").reading.supervision
+    assert (len(supervision), len({e.person for e in supervision})) == (counts["supervision_events"], 7)
     inputs = read_inputs(tmp_path / "incidents.jsonl")
     assert (inputs.counts["rejected"], len(inputs.table)) == (0, counts["incidents"])
     series = json.loads((tmp_path / "truth.json").read_text())["series"]
