@@ -48,7 +48,7 @@ async def export_hotspots(
             return encode(found)
         return _csv([feature["properties"] for feature in found["features"]], _HOTSPOT_COLUMNS)
 
-    return await _download(service, user, moment, f"hotspots.{format}", build)
+    return await _download(service, user, moment._replace(ended=not active), f"hotspots.{format}", build)
 
 
 @router.get("/api/export/incidents.{format}")

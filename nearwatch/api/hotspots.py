@@ -43,7 +43,7 @@ async def hotspots(
             raise HTTPException(403, "your role does not see offenders")
         for jurisdiction in moment.jurisdictions:
             await asyncio.to_thread(service.audit.record, user, "offenders.read", None, jurisdiction)
-    query = (wanted, active, offenders)
+    query, moment = (wanted, active, offenders), moment._replace(ended=not active)
     body = await service.maps.body(
         moment, ("hotspots", query), lambda found: encode(collection(found, *query))
     )
@@ -68,7 +68,8 @@ async def hotspot(
         return {**snapshot.hotspot(number, user.sees_offenders), "incidents": described(snapshot, rows)}
 
     known = jurisdiction in await asyncio.to_thread(service.views.jurisdictions)
-    found = await service.maps.read(Moment([jurisdiction] if known else [], micros(at), cached), find)
+    moment, read = Moment([jurisdiction] if known else [], micros(at), cached), service.maps.read
+    found = await read(moment, find) or await read(moment._replace(ended=True), find)
     if found is None:
         raise HTTPException(404, "there is no such hotspot in the window")
     if found["properties"].get("repeat_offender_ids"):

@@ -30,6 +30,7 @@ class Moment(NamedTuple):
     jurisdictions: Sequence[str]
     at: int | None = None  # None: now
     cached: bool = False  # the copy at hand will do, even if events have come since
+    ended: bool = False  # hotspots that have ended are wanted too
 
 
 class Body(NamedTuple):
@@ -104,7 +105,7 @@ class Maps:
 
         def good(key: tuple[str, int | None]) -> bool:
             held = self._held.get(key)
-            if held is None:
+            if held is None or moment.ended > held.snapshot.has_ended:
                 return False
             if moment.cached:
                 return moment.at is None or asked - held.taken < PAST_SECONDS
@@ -120,18 +121,18 @@ class Maps:
             if not good(key):
                 async with self._turn:
                     if not good(key):
-                        await self._take(key)
+                        await self._take(key, moment.ended)
             self._held.move_to_end(key)
             self._held[key].read = asked
             found.append(self._held[key])
         return found
 
-    async def _take(self, key: tuple[str, int | None]) -> None:
+    async def _take(self, key: tuple[str, int | None], ended: bool) -> None:
         jurisdiction, at = key
 
         def take() -> Snapshot:
             with self._views.open(jurisdiction) as view:
-                return Snapshot(view, self._settings, at)
+                return Snapshot(view, self._settings, at, ended)
 
         if at is None:
             self._pace.resume()

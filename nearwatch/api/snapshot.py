@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from models.hotspots.batch import cluster
 from models.hotspots.labels import OUTSIDE, Labels
-from models.incidents import Names
+from models.incidents import IncidentTable, Names
 from models.scale import HotspotSettings
 from models.units import DAY, NEVER, from_days, to_datetime
 from nearwatch.features import hotspot_features, window_summary
@@ -23,9 +23,13 @@ class Filter(NamedTuple):
 
 
 class Snapshot:
-    """With `at`, the window as it stood then, by what is known today: late reports and corrections count."""
+    """With `at`, the window as it stood then, by what is known today: late reports and corrections count.
 
-    def __init__(self, view: View, settings: HotspotSettings, at: int | None = None) -> None:
+    Hotspots that have ended are most of the work and seldom wanted, so they are described only with `ended`.
+    """
+
+    def __init__(self, view: View, settings: HotspotSettings, at: int | None, ended: bool) -> None:
+        self.has_ended = ended
         self.jurisdiction, self.version, self.settings = view.jurisdiction, view.version, settings
         if at is None or at >= view.now:
             self.now, self.window_start = view.now, view.window_start
@@ -34,12 +38,11 @@ class Snapshot:
             self.now, self.window_start = at, (at // DAY - settings.window) * DAY
             labels, self._lineage = _past_labels(view, settings, self.window_start, at), []
         # Worked out on the view, which has already decoded its offenders.
-        window = (view.table, labels, settings, self.now)
-        features = hotspot_features(
-            *window, self.jurisdiction, self._lineage, personal=True, observations=view.observations
-        )
+        wanted = labels if ended else _only_active(view.table, labels, settings, self.now)
+        window = (view.table, wanted, settings, self.now, self.jurisdiction, self._lineage)
+        features = hotspot_features(*window, personal=True, observations=view.observations)
         self._features = {int(feature["id"].rpartition("-")[2]): feature for feature in features}
-        self.summary = window_summary(*window, observations=view.observations)
+        self.summary = window_summary(view.table, labels, settings, self.now, view.observations)
         rows = np.flatnonzero(labels.hotspot != OUTSIDE)
         rows = rows[np.argsort(view.table.time[rows], kind="stable")]
         self.table = view.table.take(rows)  # only the window's incidents, oldest first
@@ -87,6 +90,14 @@ class Snapshot:
             if kind == "merge" and absorbed == number:
                 number = survivor
         return number if number in self._features else None
+
+
+def _only_active(table: IncidentTable, labels: Labels, settings: HotspotSettings, now: int) -> Labels:
+    """The members of ended hotspots count as noise, which changes nothing about the others."""
+    spans = np.array([from_days(settings.scale(group).span) for group in table.groups.names], np.int64)
+    active = labels.hotspot[now - table.time <= spans[table.group]]
+    ended = (labels.hotspot > 0) & ~np.isin(labels.hotspot, active)
+    return Labels(np.where(ended, 0, labels.hotspot), labels.core)
 
 
 def _past_labels(view: View, settings: HotspotSettings, start: int, end: int) -> Labels:

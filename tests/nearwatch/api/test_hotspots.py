@@ -2,12 +2,14 @@ import csv
 import io
 from datetime import timedelta
 
+import msgspec
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn.cluster import DBSCAN
 
 from models.geometry import on_earth
+from nearwatch.simulator.city import City
 from tests.nearwatch.api.serving import START, incident, serving
 
 OFFENDER = {"id": "o17-secret", "age": 23, "hometown": "Camden"}
@@ -140,3 +142,16 @@ def test_the_map_now_and_in_the_past_equals_dbscan(tmp_path):
             pairs = set(zip(numbers[cores], oracle.labels_[cores], strict=True))
             assert len(pairs) == len(set(numbers[cores])) == oracle.labels_.max() + 1
             assert ids(analyst, **query) == sorted(f"default-{number}" for number, _ in pairs)
+
+
+def test_active_hotspots_are_described_alike_with_or_without_the_ended(tmp_path):
+    with serving(tmp_path, {"hotspots.category.theft.span": 14}) as api:
+        api.send(msgspec.to_builtins(City(days=60, per_day=25).incidents()), backfill=True)
+        analyst = api.client("analyst")
+        alone = analyst.get("/api/hotspots?active=true&cached=true").json()["features"]
+        ended = max(set(range(1, 20)) - {int(f["id"].rpartition("-")[2]) for f in alone})
+        found = analyst.get(f"/api/hotspots/default-{ended}?cached=true").json()
+        every = analyst.get("/api/hotspots?cached=true").json()["features"]
+    assert alone == [feature for feature in every if feature["properties"]["active"]]
+    assert any(feature["properties"]["reading_p"] for feature in alone) and len(alone) < len(every)
+    assert found["properties"]["state"] == "ended"

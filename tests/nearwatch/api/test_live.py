@@ -6,6 +6,7 @@ import pytest
 from nearwatch.access.roles import User
 from nearwatch.api import live
 from tests.nearwatch.api.serving import incident, serving
+from tests.streams.alerting.timeline import commit_alerts, person, place
 
 
 @pytest.fixture(autouse=True)
@@ -141,3 +142,14 @@ def test_in_a_flood_every_console_ends_with_every_alert_and_no_offender(api):
                 seen |= {alert["id"]: alert for alert in stream.until("alerts")["alerts"]}
             assert not any("personal" in alert for alert in seen.values())
     assert len(every) >= 120
+
+
+def test_a_risk_alert_that_reaches_a_stream_is_audited_and_one_about_a_place_is_not(api):
+    officer, operator = api.client("officer", officer="unit-7", name="kim"), api.client("operator")
+    with listening(officer) as own, listening(operator) as other:
+        commit_alerts(api.service.store, person("risk", officer="unit-7"), place("rise"))
+        api.service.alerting.wake()
+        heard = [[alert["id"] for alert in stream.until("alerts")["alerts"]] for stream in (own, other)]
+    entries, _ = api.service.audit.search(api.user("admin"), action="alert.")
+    assert heard == [["risk"], ["rise"]]
+    assert [(entry.user, entry.action, entry.target) for entry in entries] == [("kim", "alert.read", "risk")]

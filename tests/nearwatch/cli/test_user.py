@@ -80,13 +80,13 @@ def test_the_client_names_what_is_missing(url, token, cause):
 
 def test_the_client_waits_out_a_rate_limit_and_names_a_server_that_is_gone(tmp_path, monkeypatch):
     with serving(tmp_path, {"server.requests_per_second": 0.01}) as api:
-        client, pauses = Client(api.url, api.token("ingest")), []
+        client, pauses = Client(api.url, api.token("ingest", name="feed")), []
         client.get("/api/status")
         with monkeypatch.context() as patch:
 
             def sleep(seconds):
                 pauses.append(seconds)
-                api.service.requests.charge("ingest-1", -1)
+                api.service.requests.charge("feed", -1)
 
             patch.setattr("nearwatch.cli.client.sleep", sleep)
             assert client.get("/api/status")["incidents_in_window"] == 0
