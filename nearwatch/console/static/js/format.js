@@ -10,7 +10,10 @@ const missing = (value) => value === null || value === undefined;
 export const number = (value, digits = 0) =>
   missing(value) ? NONE : value.toLocaleString("en", { maximumFractionDigits: digits });
 
-export const fixed = (value, digits = 2) => (missing(value) ? NONE : value.toFixed(digits));
+export const fixed = (value, digits = 2) =>
+  missing(value)
+    ? NONE
+    : value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
 
 /** Never rounds a chance to a certainty. */
 export function percent(share) {

@@ -73,7 +73,7 @@ const threshold = ({ evidence, jurisdiction }) => [
     ["Recent", number(evidence.recent)],
     ["Days", number(evidence.duration_days, 1)],
   ]),
-  incidentPace(evidence.incidents, jurisdiction),
+  incidentPace(evidence.incidents, jurisdiction, evidence.size),
   evidence.eoa && homogeneity(evidence),
   incidentList(evidence.incidents, jurisdiction, evidence.size),
 ];
@@ -108,7 +108,7 @@ const series = ({ evidence, personal, jurisdiction }) => [
   ]),
   offenderList("Offenders", personal?.offenders),
   searchArea(personal?.search_area),
-  incidentPace(evidence.incidents, jurisdiction),
+  incidentPace(evidence.incidents, jurisdiction, evidence.size),
   incidentList(evidence.incidents, jurisdiction, evidence.size),
 ];
 

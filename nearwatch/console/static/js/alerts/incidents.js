@@ -22,8 +22,8 @@ export function incidentList(incidents, jurisdiction, total = incidents.length) 
   return section(title, table("Incidents", columns, newest));
 }
 
-/** Counts in periods that end with the newest incident. */
-export function incidentPace(incidents, jurisdiction) {
+/** Counts in periods that end with the newest incident. `total` may be more than are given. */
+export function incidentPace(incidents, jurisdiction, total) {
   const times = incidents.map(({ time }) => Date.parse(time));
   const end = Math.max(...times);
   const length = (end - Math.min(...times)) / DAY;
@@ -35,5 +35,6 @@ export function incidentPace(incidents, jurisdiction) {
     observed: 0,
   }));
   for (const time of times) periods[Math.floor((end - time) / DAY / days)].observed += 1;
+  if (total > incidents.length) periods.pop(); // the oldest would be only partly counted
   return section("Over time", periodChart(periods.reverse(), jurisdiction));
 }

@@ -78,7 +78,10 @@ async function sheet(hours) {
       ),
     ].map(inFull),
   );
-  const [bounds, listed] = [extentOfSummaries(summaries), hotspots.slice(0, LISTED.hotspots)];
+  // The busiest are the same chronic ones every day, which the shift already knows.
+  const isNews = ({ properties }) => ["new", "growing"].includes(properties.state);
+  const listed = hotspots.toSorted((a, b) => isNews(b) - isNews(a)).slice(0, LISTED.hotspots);
+  const bounds = extentOfSummaries(summaries);
   const standingSilences = silences.filter(({ state }) => state !== "expired");
   const silenceColumns = [
     ["Silenced", ({ match }) => describeMatch(match)],
@@ -108,7 +111,11 @@ async function sheet(hours) {
     ]),
     section("Open alerts", alertList(open, "None.")),
     section("In hand or shelved", alertList(inHand, "None.")),
-    section("Busiest active hotspots", bounds && sketch(bounds, windows, listed), hotspotTable(listed)),
+    section(
+      "Active hotspots, the new and growing first",
+      bounds && sketch(bounds, windows, listed),
+      hotspotTable(listed),
+    ),
     section(area ? "Watch zones for the next day, in all areas" : "Watch zones for the next day", zones),
     section(area ? "Near-repeat routes, in all areas" : "Near-repeat routes", routes),
     section(`Resolved by staff in the last ${count(hours, "hour")}`, alertList(resolved, "None.")),

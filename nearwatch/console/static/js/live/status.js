@@ -5,6 +5,9 @@ import { emit } from "../events.js";
 
 export const status = { jurisdictions: [], settings: {}, receivers: [] };
 
+/** Names of categories and areas match regardless of case. */
+export const same = (a, b) => a.trim().toLowerCase() === b.trim().toLowerCase();
+
 let clockError = 0;
 
 export async function loadStatus() {
@@ -19,6 +22,12 @@ export async function loadStatus() {
 
 /** The server's time, since a desk's own clock may be wrong. */
 export const serverNow = () => Date.now() + clockError;
+
+/** The most days between neighbouring incidents of a category's hotspots. */
+export function spanOf(category) {
+  const own = Object.entries(status.settings.category).find(([name]) => same(name, category));
+  return own?.[1].span ?? status.settings.span;
+}
 
 export const severalJurisdictions = () => status.jurisdictions.length > 1;
 

@@ -106,10 +106,10 @@ export function dataLayers({ colouring, layers }, labelAreas, beatName = "name")
       filter: is("kind", "incident"),
       type: "circle",
       paint: {
-        "circle-radius": 5,
+        "circle-radius": byZoom(11, 2.5, 14, 5),
         "circle-color": accent,
         "circle-stroke-color": colour("surface"),
-        "circle-stroke-width": 1.5,
+        "circle-stroke-width": byZoom(11, 0.5, 14, 1.5),
       },
     },
     symbol("peak", "focus", is("kind", "peak"), { "icon-image": "peak" }),

@@ -3,7 +3,7 @@
 import { get, session } from "../api.js";
 import { emit, on, paced } from "../events.js";
 import { areaName, capital } from "../format.js";
-import { severalJurisdictions, status } from "../live/status.js";
+import { same, severalJurisdictions, status } from "../live/status.js";
 import { button, select } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 
@@ -25,8 +25,6 @@ function setFilters(changes) {
 }
 
 export const clearFilters = () => setFilters(NO_FILTERS);
-
-const same = (a, b) => a.toLowerCase() === b.toLowerCase();
 
 /** An alert that has no area or no category, such as a silent feed, concerns all of them. */
 export function passesFilters(alert) {

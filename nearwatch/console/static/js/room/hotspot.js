@@ -6,9 +6,9 @@ import { incidentList, incidentPace } from "../alerts/incidents.js";
 import { alertLink } from "../alerts/labels.js";
 import { get, path } from "../api.js";
 import { emit, on, paced } from "../events.js";
-import { areaName, capital, fullMoment, joined, number, place } from "../format.js";
+import { areaName, capital, count, fullMoment, joined, number, place } from "../format.js";
 import { allAlerts } from "../live/alerts.js";
-import { distinct } from "../live/status.js";
+import { distinct, spanOf } from "../live/status.js";
 import { badge, empty, facts, figures, section } from "../ui/content.js";
 import { fill, h } from "../ui/dom.js";
 import { detailBody, detailHeader } from "../ui/panes.js";
@@ -25,11 +25,11 @@ function content({ properties: own, incidents }) {
   return [
     figures([
       ["Incidents", number(own.size)],
-      ["In the last span", number(own.recent)],
-      ["Days", number(own.duration_days, 1)],
+      [`Last ${count(spanOf(own.category), "day")}`, number(own.recent)],
+      ["Days running", number(own.duration_days, 1)],
     ]),
     alerts.length > 0 && section("Alerts", alerts.map(link)),
-    incidentPace(incidents, own.jurisdiction),
+    incidentPace(incidents, own.jurisdiction, own.size),
     homogeneity(own),
     offenderList("Repeat offenders", own.repeat_offender_ids),
     incidentList(incidents, own.jurisdiction, own.size),

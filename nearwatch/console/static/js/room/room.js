@@ -18,7 +18,9 @@ function caveat(error) {
   if (error) return `The map could not be updated. ${error.message}`;
   if (newestTime() === null) return "No incidents have arrived yet. The map fills as they do.";
   if (view.at) return "This is the past, as it is known today. The alert queue is still live.";
-  return chosenStatuses().find(({ emerging }) => emerging?.baseline_ready === false)?.emerging.note ?? "";
+  const learning = chosenStatuses().find(({ emerging }) => emerging?.baseline_ready === false)?.emerging;
+  if (!learning) return "";
+  return `Emerging hotspots cannot be told yet: that takes ${learning.baseline_days_needed} days of history.`;
 }
 
 async function startMap(stage, slider, signal) {
