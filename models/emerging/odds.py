@@ -54,8 +54,8 @@ FINDING = np.dtype(
 )
 
 # Scratch space has a row for each of these, by neighbour. The last three hold the tables of one judgement.
-X, Y, Z, AGE, RARITY, PERIOD, GAINS, RATIOS, MARKS = range(9)
-SCRATCH = (9, 8 * CROWD + 8)
+X, Y, Z, AGE, RARITY, PERIOD, INSIDE, GAINS, RATIOS, MARKS = range(10)
+SCRATCH = (10, 8 * CROWD + 8)
 _EASTS = (0.0, *(OFF_CENTRE * math.cos(turn * math.pi / 3) for turn in range(6)))
 _NORTHS = (0.0, *(OFF_CENTRE * math.sin(turn * math.pi / 3) for turn in range(6)))
 CENTRES = len(_EASTS)
@@ -77,10 +77,10 @@ def gather(pool: Pool, slots: Slots, mark: Mark, hour: int, lookback: int, near:
             age, squared = hour - pool[HOUR, at], squared_steps(pool[PLACE, at], x, y, z)
             if age >= LONGEST:
                 break
-            if squared > SEARCH * SEARCH or (squared == 0 and pool[HOUR, at] == mark.hour):
-                continue
+            # One that does not count is written and then written over: a branch would often be mistaken.
+            counts = (squared <= SEARCH * SEARCH) & ((squared != 0) | (pool[HOUR, at] != mark.hour))
             east, north, up = unpacked(pool[PLACE, at])
-            if pool[WEIGHT, at] == UNKNOWN:
+            if pool[WEIGHT, at] == UNKNOWN and counts:
                 other = Mark(mark.group, hour - age, mark.x + x + east, mark.y + y + north, mark.z + z + up)
                 measure(pool, slots, other, position, lookback)
             i = np.uint64(count)
@@ -90,7 +90,7 @@ def gather(pool: Pool, slots: Slots, mark: Mark, hour: int, lookback: int, near:
             for hours in PERIODS:
                 period += age >= hours
             near[PERIOD, i] = period
-            count += pool[SHADOW, at] < HIDDEN
+            count += counts & (pool[SHADOW, at] < HIDDEN)
     return count
 
 
@@ -124,18 +124,26 @@ def _fill_gains(
 @step
 def _circle(near: Floats, count: int, circle: int, x: float, y: float, z: float, radius: float) -> float:
     """Fill in a circle's ratio and other marks for each lane, and return the sum of the ratios."""
+    first, inside = np.uint64(circle * LANES), 0
+    for index in range(count):
+        i = np.uint64(index)
+        near[INSIDE, np.uint64(inside)] = index
+        inside += (near[X, i] - x) ** 2 + (near[Y, i] - y) ** 2 + (near[Z, i] - z) ** 2 <= radius * radius
+    if inside + 1 < FEWEST_MARKS:
+        for lane in range(LANES):
+            near[RATIOS, first + np.uint64(lane)] = 0.0
+        return 0.0
     gains, ratios, marks = near[GAINS], near[RATIOS, circle * LANES :], near[MARKS, circle * LANES :]
     for lane in range(LANES):
         ratios[lane], marks[lane] = gains[len(PERIODS) * LANES + lane], 0.0
     narrowing = (REACH / radius) ** 2
-    for index in range(count):
-        i = np.uint64(index)
-        if (near[X, i] - x) ** 2 + (near[Y, i] - y) ** 2 + (near[Z, i] - z) ** 2 <= radius * radius:
-            rarity, row = near[RARITY, i] * narrowing, np.uint64(near[PERIOD, i] * LANES)
-            for lane in range(LANES):
-                gain = gains[row + np.uint64(lane)]
-                ratios[np.uint64(lane)] *= 1.0 + rarity * gain
-                marks[np.uint64(lane)] += gain > 0
+    for index in range(inside):
+        i = np.uint64(near[INSIDE, np.uint64(index)])
+        rarity, row = near[RARITY, i] * narrowing, np.uint64(near[PERIOD, i] * LANES)
+        for lane in range(LANES):
+            gain = gains[row + np.uint64(lane)]
+            ratios[np.uint64(lane)] *= 1.0 + rarity * gain
+            marks[np.uint64(lane)] += gain > 0
     total = 0.0
     for lane in range(LANES):
         ratios[lane] = min(ratios[lane], 1e100) if marks[lane] + 1 >= FEWEST_MARKS else 0.0

@@ -29,6 +29,7 @@ def compare_sets(
     sets: Ints,
     number: int,
     window: Ints,
+    ignored: Flags,
     fewest: int,
     keys: NDArray[np.uint64],
 ) -> Floats:
@@ -41,6 +42,11 @@ def compare_sets(
     rows, sets = _solved(rows, rows, solved), _solved(sets, rows, solved)
     figures = measure_sets(codes, start, count, values, np.int64(0), rows, sets, number)
     compared, size = np.zeros((len(figures), 3)), np.zeros(len(figures), np.int64)
+    for owner in range(number):
+        for a in range(attributes):
+            if ignored[a] and not math.isnan(figures[owner, a]):
+                figures[owner, attributes] -= figures[owner, a]
+                figures[owner, a] = np.nan
     for i in range(len(rows)):
         size[sets[i]] += _has_any(known, rows[i], figures[sets[i]])
     for owner in range(len(figures)):

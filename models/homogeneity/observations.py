@@ -85,6 +85,8 @@ class Observations:
         self.names = tuple(dict.fromkeys(attributes))
         self.attributes = [Attribute(name) for name in self.names]
         self.offenders = Attribute("id")
+        # A hotspot lies in one area whoever its offenders are, so readings leave that attribute out.
+        self.of_place = np.array([a.is_column and a.key == "area" for a in self.attributes], np.bool_)
         # By observation: a code for each attribute, and last the offender's id; -1 is unknown.
         self.codes = np.zeros((0, len(self.names) + 1), np.int32)
         # By row.

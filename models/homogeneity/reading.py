@@ -51,7 +51,7 @@ def compared(
     from models.homogeneity.draws import compare_sets
 
     by_row = observations.known, observations.solved, observations.table.time, observations.tiebreak
-    own = as_indices(rows), as_indices(sets), count, as_indices(window_rows)
+    own = as_indices(rows), as_indices(sets), count, as_indices(window_rows), observations.of_place
     return compare_sets(*observations.arrays(), *by_row, *own, FEWEST_INCIDENTS, _keys(seed, runs))
 
 

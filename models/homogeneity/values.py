@@ -28,13 +28,13 @@ def known_value(attribute: str, value: Any) -> str | None:
 
     >>> [known_value("age", age) for age in (17, "18", 60.0, "25 - 44", "UNKNOWN", 224, 0)]
     ['under 18', '18-39', '60 and over', '25-44', None, None, None]
-    >>> known_value("hometown", " New  York"), known_value("weapon", "None"), known_value("sex", "U")
+    >>> known_value("hometown", " New  York."), known_value("weapon", "None"), known_value("sex", "U")
     ('new york', 'none', None)
     """
     if attribute == "id" and type(value) is str and value[:1].isalnum() and value[-1].isdigit():
         return value  # the commonest case by far, and no placeholder has a digit
     text = _text(value)
-    folded = " ".join(fold(text).split())
+    folded = " ".join(fold(text).removesuffix(".").split())
     # Spreadsheet errors such as #N/A are junk; "#12" is a name.
     junk = not any(map(str.isalnum, folded)) or (folded[0] == "#" and (folded[-1] in "!?" or "/" in folded))
     if junk or folded in UNKNOWN or (folded in UNKNOWN_OF_A_PERSON and _PERSONAL.search(attribute)):

@@ -89,3 +89,11 @@ def test_observations_carried_over_to_a_smaller_table_are_those_decoded_from_it(
         assert found[0] == found[1]
         assert found[0]["repeat_offenders"] == len(found[0]["repeat_offender_ids"]) == (len(kept) > 10) * 5
     assert len(carried.offenders.values) == 10
+
+
+def test_being_in_one_area_is_no_sign_of_boost():
+    table, rows = table_of(strangers(300)), np.arange(300)
+    table.rows["area"] = table.areas.codes([f"ward {row // 10}" for row in rows])
+    found = [describe(Observations(table, ATTRIBUTES + more), rows[:12], rows) for more in ([], ["area"])]
+    assert found[1]["eoc"] > found[0]["eoc"]
+    assert found[1]["reading_p"] == found[0]["reading_p"] > 0.05
