@@ -29,6 +29,12 @@ def test_the_peak_in_the_count_of_chance_clusters_is_not_taken_for_a_stable_run(
     assert AdaptiveDBSCAN().fit_predict(points).max() + 1 == pytest.approx(400, rel=0.15)
 
 
+@pytest.mark.parametrize("seed", [1, 4, 7])
+def test_a_count_that_creeps_up_is_stable_and_all_do_not_end_in_one_cluster(seed):
+    points, truth = many_clusters(1500, 30, seed)
+    assert adjusted_rand_score(truth, AdaptiveDBSCAN().fit_predict(points)) > 0.8
+
+
 def test_the_first_round_is_plain_dbscan_with_its_parameters():
     points, _ = mixed_densities(800, dimensions=3)
     model = AdaptiveDBSCAN().fit(points)
