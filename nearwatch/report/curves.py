@@ -31,7 +31,7 @@ def scale_warning(cells: list[Row], scale: Scale) -> list[Block]:
     cell = next((c for c in cells if (c["radius"], c["span"]) == scale[:2]), None)
     if cell is None or cell["beyond_chance"] or not cell["hotspots"]:
         return []
-    fault = "are not clearly more common than on shuffled times, so they mark busy places rather than bursts"
+    fault = "are not clearly more common than on shuffled times, so many only mark busy places"
     if cell["swallows"]:
         fault = "swallow the city: one holds over a quarter of the incidents, or chance alone clusters most"
     return [Note(f"At {_scale(cell)}, hotspots {fault}. See Scale, below.", warning=True)]

@@ -14,6 +14,7 @@ from nearwatch.analysis.source import Source
 from nearwatch.report.blocks import LEVEL_COLOURS, Block, Figure, Note, axis, counted
 
 PIXELS = 130  # of the backdrop, on its longer side
+OUTSKIRTS = 0.2  # how far the map reaches beyond nearly all incidents, as a share of their extent
 MOST_HOTSPOTS = 2000
 MOST_POINTS = 2500
 COARSEST_GRAIN = 100  # metres
@@ -28,8 +29,11 @@ class Ground:
         self.plane = LocalPlane.around(source.table.lon, source.table.lat)
         self.x, self.y = self.kilometres(source.table.lon, source.table.lat)
         # A few stray points must not shrink the city to a dot.
-        low, high = np.quantile([self.x, self.y], [0.002, 0.998], axis=1, method="nearest")
-        margin = max(0.04 * (high - low).max(), 0.5)
+        places = np.column_stack([self.x, self.y])
+        low, high = np.quantile(places, [0.002, 0.998], axis=0, method="nearest")
+        near = (np.abs(places - places.clip(low, high)) <= OUTSKIRTS * (high - low).max()).all(axis=1)
+        low, high = places[near].min(axis=0), places[near].max(axis=0)
+        margin = max(0.02 * (high - low).max(), 0.5)
         self.range = np.column_stack([low - margin, high + margin])
 
     def kilometres(self, lon: Any, lat: Any) -> tuple[Floats, Floats]:
