@@ -67,7 +67,7 @@ def at_scale(year: IncidentTable) -> None:
 def processed(incidents: list[Incident], settings: MonitorSettings) -> tuple[float, float, int]:
     """CPU seconds of all threads and of the ingesting one, and the number of flow alerts."""
     with closing(SqliteStore()) as store:
-        processor, raised = Processor(store, settings), set()
+        processor, raised = Processor(store, settings), set[str]()
         start, own = time.process_time(), time.thread_time()
         for at in range(0, len(incidents), 25_000):
             alerts = processor.process([batch_of(incidents[at : at + 25_000])]).alerts
