@@ -13,6 +13,7 @@ _PUBLIC = {
     "nearwatch.analysis.intervention": ["impact"],
     "nearwatch.analysis.profiling": ["geographic_profile"],
     "nearwatch.analysis.tuning": ["tune"],
+    "nearwatch.backtest.history": ["run_backtest"],
     "nearwatch.clustering": ["find_hotspots"],
     "nearwatch.nearrepeat.flows": ["flows", "near_repeat_kinds"],
     "nearwatch.nearrepeat.knox": ["knox"],

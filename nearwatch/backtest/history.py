@@ -26,7 +26,7 @@ class Backtest(msgspec.Struct):
     zones: list[ZoneScores]
 
 
-def backtest(
+def run_backtest(
     data: Any,
     *,
     false_alerts: float | None = None,

@@ -43,8 +43,8 @@ def lift(counts: Floats) -> float | None:
 
 
 def lift_interval(counts: Floats, random: np.random.Generator) -> tuple[float, float] | None:
-    """A 95% interval, from resampling the alerts. Fewer than ten give none."""
-    if (counts[:, 1] > 0).sum() < 10:
+    """A 95% interval, from resampling the alerts. It takes ten, and something that followed them."""
+    if (counts[:, 1] > 0).sum() < 10 or not counts[:, 0].any():
         return None
     totals = np.array(
         [counts[random.integers(len(counts), size=len(counts))].sum(0) for _ in range(RESAMPLES)]

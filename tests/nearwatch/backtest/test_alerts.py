@@ -11,7 +11,7 @@ from alerts.emerging.settings import EmergingSettings
 from models.errors import InputError
 from models.units import DAY
 from nearwatch.backtest.alerts import score_alerts, scored_period
-from nearwatch.backtest.history import backtest
+from nearwatch.backtest.history import run_backtest
 from nearwatch.backtest.past import Past
 from nearwatch.cli import cli
 from nearwatch.inputs import read_inputs
@@ -94,7 +94,7 @@ def test_a_series_reported_only_when_it_is_long_over_raises_nothing(tmp_path):
     def run(delay):
         late = [replace(one, reported=one.time + timedelta(delay)) for one in series(WEEK)]
         prompt = [replace(one, reported=one.time) for one in background(last=240)]
-        return backtest(saved(in_order(prompt, late), tmp_path), false_alerts=0.3, shuffles=0, plantings=0)
+        return run_backtest(saved(in_order(prompt, late), tmp_path), false_alerts=0.3, shuffles=0, plantings=0)
 
     assert run(0).alerts.total.alerts == 1
     result = run(20)
@@ -132,4 +132,4 @@ def test_too_little_history_is_said_plainly(incidents, tmp_path):
 @pytest.mark.parametrize("bad", [{"false_alerts": 0}, {"false_alerts": float("nan")}, {"shuffles": -1}])
 def test_bad_options_are_refused(bad, tmp_path):
     with pytest.raises(InputError):
-        backtest(saved(background(last=100), tmp_path), **bad)
+        run_backtest(saved(background(last=100), tmp_path), **bad)
