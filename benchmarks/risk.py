@@ -78,7 +78,7 @@ def scoring(frame: pd.DataFrame) -> None:
     table = training[[*columns, OUTCOME]]
     ours, theirs = best_of(lambda: train_risk(table, OUTCOME)), best_of(fit_pipeline, 1)
     measured = f"{ours:.2f} s, {theirs / ours:.1f}x a one-hot LogisticRegressionCV ({theirs:.2f} s)"
-    report(f"Training on {len(table):,} rows, cross-validated", measured)
+    report(f"Training on {len(table):,} rows, cross-validated", measured, "2x")
 
     model, pipeline = train_risk(table, OUTCOME), fit_pipeline()
     people = frame[columns].to_dict("records")
@@ -90,7 +90,7 @@ def scoring(frame: pd.DataFrame) -> None:
 
     many = frame[columns].iloc[np.arange(250_000) % len(frame)]
     ours, theirs = best_of(lambda: score_risk(model, many)), best_of(lambda: pipeline.predict_proba(many), 1)
-    report(f"Scoring a table of {len(many):,}", f"{ours:.2f} s, {theirs / ours:.1f}x the pipeline")
+    report(f"Scoring a table of {len(many):,}", f"{ours:.2f} s, {theirs / ours:.1f}x the pipeline", "2x")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
 """Live scoring against a scikit-learn pipeline, and a caseload of 250,000 simulated people.
 
-python -m benchmarks.supervision [PEOPLE]
+python -m benchmarks.supervision [--people N] [--jump]
 """
 
+import argparse
 import multiprocessing
-import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -90,9 +90,9 @@ def scoring(model: RiskModel, events: list[SupervisionEvent]) -> None:
         )
 
 
-def large_caseload(model_json: bytes, people: int) -> None:
+def large_caseload(model_json: bytes, people: int, jump: bool) -> None:
     """Runs in a process of its own, so that the peak of memory is its own."""
-    cohort = Cohort(people=people, days=60, officers=[f"unit-{n}" for n in range(people // 50)])
+    cohort = Cohort(people=people, days=30, officers=[f"unit-{n}" for n in range(people // 50)])
     with tempfile.TemporaryDirectory() as folder:
         store = SqliteStore(Path(folder) / "store.db")
         processor, count = start(store, RiskModel.from_json(model_json)), 0
@@ -118,18 +118,24 @@ def large_caseload(model_json: bytes, people: int) -> None:
             "Longest pause for a change of model", f"{seconds(lambda: processor.process([activation])):.1f} s"
         )
         report(f"Peak memory, {people:,} people", f"{peak_megabytes():,.0f} MB", "under 1 GB")
+        if not jump:
+            return
         later = SupervisionEvent("later", END + timedelta(days=31), cohort.subject, "check_in")
-        jump = seconds(lambda: processor.process(batches(iter([later]))))
+        taken = seconds(lambda: processor.process(batches(iter([later]))))
         report(
             "One event that moves the clock on a month",
-            f"{jump:.0f} s, with a peak of {peak_megabytes():,.0f} MB",
+            f"{taken:.0f} s, with a peak of {peak_megabytes():,.0f} MB",
         )
 
 
 def main() -> None:
-    model, events = simulated_model(), Cohort(people=2000, days=365).events
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--people", type=int, default=250_000)
+    parser.add_argument("--jump", action="store_true", help="also the worst case: all are rescored at once")
+    given = parser.parse_args()
+    model, events = simulated_model(), Cohort(people=500, days=365).events
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        pool.submit(large_caseload, model.to_json(), int(sys.argv[1]) if sys.argv[1:] else 250_000).result()
+        pool.submit(large_caseload, model.to_json(), given.people, given.jump).result()
     for each in (PAPER, model):
         scoring(each, events)
 

@@ -87,8 +87,10 @@ class People:
             self._encoded[name] = encode_person(person)
         for name, (old, new) in self._moved.items():
             self._totals.replace(old, new)
-            was_in = self._lines[name].was_in if name in self._lines else old and self._tables.list_of(old)
-            self._lines[name] = _Line(was_in, new and self._tables.list_of(new), encode(new))
+            was_in, table = (self._tables.list_of(line) if line else None for line in (old, new))
+            if earlier := self._lines.get(name):
+                was_in = earlier.was_in
+            self._lines[name] = _Line(was_in, table, encode(new))
         self._totals.current()
         self._decoded, self._moved = {}, {}
 
