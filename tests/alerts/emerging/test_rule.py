@@ -41,6 +41,11 @@ def test_a_series_is_one_alert_that_grows_and_then_cools(town):
     assert sum(point["observed"] for point in evidence["series"]) >= 6
 
 
+def test_an_area_that_is_only_a_number_is_called_an_area(town):
+    alerts = town.send(in_order(background(last=156), series(WEEK, area="17")))
+    assert alerts[-1].title == "Emerging hotspot: theft in area 17"
+
+
 def test_a_flare_up_is_seen_inside_a_large_chronic_hotspot(town):
     chronic = background(last=160, per_day=8, side=1500, seed=1, name="c")
     flare = series([150 + n / 7 for n in range(12)], east=300)

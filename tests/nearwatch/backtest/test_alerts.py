@@ -14,7 +14,6 @@ from nearwatch.backtest.alerts import score_alerts, scored_period
 from nearwatch.backtest.history import run_backtest
 from nearwatch.backtest.past import Past
 from nearwatch.cli import cli
-from nearwatch.inputs import read_inputs
 from nearwatch.simulator.city import City
 from streams.ledger import settle
 from streams.settings import CategorySettings
@@ -42,13 +41,14 @@ def saved(incidents, folder):
 
 
 def test_the_targets_hold_on_philadelphia(shared_data):
-    table = read_inputs(sorted((shared_data / "philadelphia").iterdir()), category=FOUR).table
-    found = scores(table, shuffles=20, plantings=3)
-    burglary = next(score for score in found.categories if score.category == "Burglary Residential")
-    assert found.total.alerts >= 75
-    assert found.total.shuffled_share <= 0.15
-    assert found.total.lift >= 2.5
-    assert burglary.planted >= 50 and burglary.planted_flagged >= 0.8
+    files = sorted(map(str, (shared_data / "philadelphia").iterdir()))
+    chosen = [f"--category={name}" for name in FOUR]
+    result = CliRunner().invoke(cli, ["backtest", *files, *chosen, "--plantings=3", "--json"])
+    found = json.loads(result.stdout)["alerts"]
+    total, burglary = found["total"], found["categories"][0]
+    assert total["alerts"] >= 75 and total["shuffled_share"] <= 0.15 and total["lift"] >= 2.5
+    assert burglary["category"] == "Burglary Residential"
+    assert burglary["planted"] >= 50 and burglary["planted_flagged"] >= 0.8
 
 
 @pytest.mark.parametrize("per_day", [20, 150])
