@@ -1,7 +1,8 @@
 """Files through the live processor, with a store that lasts only as long as the run."""
 
+import gc
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import Any, Unpack
 
 from alerts.alert import Alert
@@ -39,13 +40,14 @@ def replay_of(
     tally = Tally()
     first_raised: dict[str, Alert] = {}
     windows = []
-    with closing(SqliteStore()) as store:
+    with closing(SqliteStore()) as store, _manual_collection():
         processor, views = Processor(store, settings), Views(store, settings)
         for batch in _batches(inputs.reading):
             outcome = processor.process([batch])
             tally.add(outcome.tally)
             for alert in outcome.alerts:
                 first_raised.setdefault(alert.id, alert)
+            gc.collect()
             advance(len(batch.incidents) + len(batch.supervision))
         for name in sorted(views.jurisdictions()):
             with views.open(name) as view:
@@ -54,6 +56,20 @@ def replay_of(
                 )
     alerts = list(first_raised.values())
     return Results(inputs.account(tally), inputs.rejections, windows, alerts, offender_ids, inputs.seed)
+
+
+@contextmanager
+def _manual_collection() -> Iterator[None]:
+    """Left to itself, the garbage collector spends a fifth of a replay walking events and kept alerts."""
+    automatic = gc.isenabled()
+    gc.disable()
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+        if automatic:
+            gc.enable()
 
 
 def _batches(reading: Reading) -> Iterator[Batch]:

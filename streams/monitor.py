@@ -117,7 +117,10 @@ class Monitor:
         if len(rows) < len(table):
             self._gather()
             self._rewrite = True
-            self._build(table.take(rows), self._hotspots.labels(rows))
+            kept = table.take(rows)
+            observations = self._scene.observations.take(kept, rows)
+            self._build(kept, self._hotspots.labels(rows))
+            self._scene.observations = observations
 
     def _gather(self) -> tuple[NDArray[np.int32], list[Descent]]:
         """Bring memories and the head up to date. Returns the rows and the lineage that changed."""

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
@@ -9,6 +10,8 @@ from operator import attrgetter
 from pathlib import Path
 
 from streams.stores.store import Commit, Conflict, Store, StoreUnavailable
+
+CHECKPOINT_SECONDS = 30
 
 _SCHEMA = """
 PRAGMA auto_vacuum = FULL;
@@ -46,6 +49,7 @@ class SqliteStore(Store):
 
     def __init__(self, path: Path | None = None, *, frozen: bool = False) -> None:
         self._lock = threading.Lock()
+        self._checkpoint_due = time.monotonic() + CHECKPOINT_SECONDS
         if path and not frozen and not path.exists():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.touch(mode=0o600)
@@ -73,6 +77,11 @@ class SqliteStore(Store):
                     raise Conflict(table)
             for action, writes in groupby(commit.writes, attrgetter("action")):
                 self._db.executemany(_STATEMENTS[action], writes)
+        if time.monotonic() >= self._checkpoint_due:
+            # Erased data lingers in old pages until a checkpoint, which SQLite makes only when it is busy.
+            self._checkpoint_due = time.monotonic() + CHECKPOINT_SECONDS
+            with self._turn():
+                self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def sync(self) -> None:
         """Nothing to wait for: with `synchronous = FULL` a commit returns after its fsync."""

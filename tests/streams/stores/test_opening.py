@@ -92,3 +92,17 @@ def test_the_embedded_store_is_private_and_a_later_format_is_refused(tmp_path):
     assert {stat.S_IMODE(path.stat().st_mode) for path in (tmp_path / "data").iterdir()} == {0o600}
     with pytest.raises(InputError, match="format 999"):
         open_store(RedisSettings(), tmp_path / "data")
+
+
+def test_what_is_deleted_soon_leaves_the_embedded_stores_files(tmp_path, monkeypatch):
+    monkeypatch.setattr("streams.stores.sqlite.CHECKPOINT_SECONDS", 0)
+    store = open_store(RedisSettings(), tmp_path)
+    commits = [Commit() for _ in range(3)]
+    commits[0].put("people", "p", b"a secret " * 5000)
+    commits[1].delete("people", "p")
+    commits[2].put("ticks", "last", b"1")
+    traces = []
+    for commit in commits:
+        store.commit(commit)
+        traces.append(any(b"a secret" in file.read_bytes() for file in tmp_path.iterdir()))
+    assert (traces[0], traces[-1]) == (True, False)
