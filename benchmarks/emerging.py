@@ -20,7 +20,7 @@ SETTINGS = EmergingSettings()
 def rule_seconds(table: IncidentTable) -> float:
     """Every incident in one batch, with the alerts and their evidence."""
     run = Past.of(table, None).runner()
-    return best_of(lambda: run(SETTINGS))
+    return best_of(lambda: run([SETTINGS]))
 
 
 def scan_of(table: IncidentTable, rows: int) -> FlareScan:
@@ -47,7 +47,7 @@ def crowd(count: int, metres: float) -> IncidentTable:
 def main() -> None:
     table = as_table(sys.argv[1:]) if sys.argv[1:] else City(per_day=550, boost=0.02, solved=0).table()
     size = len(table)
-    report(f"Emerging rule, {size:,} incidents", f"{rule_seconds(table) / size * 1e6:.2f} µs each", "2 µs")
+    report(f"Emerging rule, {size:,} incidents", f"{rule_seconds(table) / size * 1e6:.2f} µs each", "3 µs")
     report("Its scan, one incident a call", f"{one_at_a_time(table, min(5000, size)) * 1e6:.1f} µs each")
     report(
         f"Rebuild from {size:,} rows", f"{best_of(lambda: scan_of(table, size)) * 1e3:.0f} ms", "under 100 ms"

@@ -34,16 +34,16 @@ class EmergingRule:
         self._scene, self._settings = scene, settings
         self._episodes = Episodes(memory)
         current = np.flatnonzero(table.alive)
-        self._scan = FlareScan(table, current, settings.history, settings.false_alerts)
-        self._cases, self._witness = Cases(table, scene.zone), Witness(scene, self._scan)
-        self._scan.until = self._episodes.next_due
+        self.scan = FlareScan(table, current, settings.history, settings.false_alerts)
+        self._cases, self._witness = Cases(table, scene.zone), Witness(scene, self.scan)
+        self.scan.until = self._episodes.next_due
         if episodes := self._episodes.open():
             since = min(episode.circle[0] for episode in episodes) - LONGEST
-            self._scan.watch(current[table.time[current] >= since * HOUR].tolist())
+            self.scan.watch(current[table.time[current] >= since * HOUR].tolist())
 
     def run(self, changes: Changes) -> Iterator[int]:
         table, episodes = self._scene.table, self._episodes
-        for step, finding in self._scan.run(changes):
+        for step, finding in self.scan.run(changes):
             now, removed = changes.now.item(step), changes.removed.item(step)
             due = episodes.take_due(now)
             if finding or removed >= 0 or any(not episode.alert.ended for episode in due):
@@ -55,13 +55,13 @@ class EmergingRule:
                     self._review(episode, table.group.item(removed), now)
             if finding:
                 self._take(finding, now)
-            self._scan.until = self._episodes.next_due
+            self.scan.until = self._episodes.next_due
 
     def save(self) -> None:
         self._episodes.save()
 
     def status(self) -> dict[str, Any]:
-        days, learnt, short = self._scan.baseline(self._scene.now)
+        days, learnt, short = self.scan.baseline(self._scene.now)
         status = {
             "baseline_ready": learnt > 0,
             "baseline_days": days,
@@ -81,7 +81,7 @@ class EmergingRule:
         if episode := next((episode for episode in around if not episode.alert.ended), None):
             self._extend(episode, group, finding, now)
             return
-        flare = Flare(self._scan, self._cases, group, finding)
+        flare = Flare(self.scan, self._cases, group, finding)
         told = max((episode.latest for episode in around), default=finding.hour - LONGEST)
         if flare.stands and sum(case.time // HOUR > told for case in flare.events) >= FLARES_AGAIN:
             alert = self._opening(finding.row, table.groups[group])
@@ -93,7 +93,7 @@ class EmergingRule:
         episode.untold += 1
         self._episodes.keep(episode)
         if episode.untold >= GROWTH * episode.observed:
-            flare = Flare(self._scan, self._cases, group, finding)
+            flare = Flare(self.scan, self._cases, group, finding)
             if flare.stands:
                 self._tell(episode, flare, now)
 
@@ -108,10 +108,10 @@ class EmergingRule:
 
     def _review(self, episode: Episode, group: int, now: int) -> None:
         """Judge an episode again after one of its incidents was corrected or retracted."""
-        flare = Flare(self._scan, self._cases, group, episode.as_told(Finding.nothing()))
+        flare = Flare(self.scan, self._cases, group, episode.as_told(Finding.nothing()))
         recent = [case.row for case in flare.events[-SHOWN:] if case.time >= now - 2 * COOLING]
         for row in reversed(recent if flare.stands else []):
-            judged = self._scan.judge(row)
+            judged = self.scan.judge(row)
             if judged.odds >= STILL_STANDS * judged.threshold:
                 flare.finding = episode.as_told(judged)
                 self._tell(episode, flare, now)
@@ -141,10 +141,10 @@ class EmergingRule:
         shown = [case.row for case in flare.cases[-SHOWN:]]
         episode.circle, episode.observed, episode.untold = circle_of(finding), flare.observed, 0
         episode.ids = [scene.table.ids[row] for row in shown]
-        self._scan.watch(shown)
+        self.scan.watch(shown)
         self._episodes.keep(episode)
         evidence = self._witness.evidence(flare, now)
-        spot = self._scan.best_spot(finding, [case.row for case in flare.events[-SHOWN:]])
+        spot = self.scan.best_spot(finding, [case.row for case in flare.events[-SHOWN:]])
         area, place = evidence["area"], self._cases[spot].listing
         episode.alert = replace(
             episode.alert,

@@ -21,6 +21,7 @@ Codes = NDArray[np.int32]
 
 FRESH = 7 * HOURS_A_DAY  # what ended longer ago than this is history, not news
 DONE, FULL, FOUND, NOTED = range(4)
+WATCHED, CLEARED = 1, 2  # what may be noted of a row
 _NO_MARK = Mark(0, 0, 0, 0, 0)
 
 # A scan's settings and state, as one record because each argument of a kernel costs time at every call.
@@ -84,7 +85,7 @@ def advance(
     clock: Times,
     first: int,
     until: int,
-    watched: NDArray[np.bool_],
+    notes: NDArray[np.uint8],
     plans: NDArray[Any],
     near: Floats,
     findings: NDArray[Any],
@@ -96,7 +97,7 @@ def advance(
             plan["outcome"] = FULL
             return index
         new, old, at = added[index], removed[index], -1
-        noted = clock[index] >= until or (old >= 0 and watched[old])
+        noted = clock[index] >= until or (old >= 0 and notes[old] == WATCHED)
         # The new row goes in first, so a correction that leaves time and place alone makes no new mark.
         mark = mark_of(xyz, new, group[new], time[new]) if new >= 0 else _NO_MARK
         if new >= 0:
@@ -108,7 +109,7 @@ def advance(
             if withdraw_row(pool, slots, links, gone, old):
                 amend(pool, slots, gone, np.int64(-1), plan["lookback"])
                 at = locate(pool, slots, mark)[0] if at >= 0 else at
-        if at >= 0:
+        if at >= 0 and notes[new] != CLEARED:
             now = clock[index] // units.HOUR
             _judge(pool, slots, mark, at, now, plan, near, finding)
             if finding["odds"] >= finding["threshold"]:

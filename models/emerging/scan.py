@@ -10,7 +10,20 @@ from models.arrays import with_room
 from models.emerging import shelves
 from models.emerging.census import CENSUS, Census, take_census
 from models.emerging.lattice import HOURS_A_DAY
-from models.emerging.loops import DONE, FOUND, FRESH, FULL, PLAN, advance, learning, load, pick, rejudge
+from models.emerging.loops import (
+    CLEARED,
+    DONE,
+    FOUND,
+    FRESH,
+    FULL,
+    PLAN,
+    WATCHED,
+    advance,
+    learning,
+    load,
+    pick,
+    rejudge,
+)
 from models.emerging.odds import FINDING, LONGEST, PERIODS, SCRATCH
 from models.emerging.spot import best_spot
 from models.geometry import on_earth
@@ -62,7 +75,7 @@ class FlareScan:
         self._periods = np.zeros(self._lookback // PERIODS[0] + 1, np.int64)
         self._recent = NEVER, 0  # a time, and a row before which all are older
         self._links = np.zeros((len(table), 3), np.int32)
-        self._watched = np.zeros(len(table), np.bool_)
+        self._notes = np.zeros(len(table), np.uint8)
         self._pool, self._slots = shelves.empty(len(rows))
         rows = rows[np.argsort(table.time[rows] // HOUR, kind="stable")].astype(np.int64)
         while len(rows):
@@ -73,19 +86,23 @@ class FlareScan:
 
     def watch(self, rows: list[int]) -> None:
         """Have `run` stop at a step that removes one of these rows."""
-        self._watched.put(rows, True)
+        self._notes.put(rows, WATCHED)
+
+    def clear(self, rows: Rows) -> None:
+        """Do not judge these rows when they arrive: a larger budget has found nothing in them."""
+        self._notes[rows] = CLEARED
 
     def run(self, changes: Changes) -> Iterator[tuple[int, Finding | None]]:
         """Make the steps. Stops at each that finds a flare-up, reaches `until` or removes a watched row."""
         table, plan = self.table, self._plans[0]
         if len(table.time) > len(self._links):
-            self._links, self._watched = (with_room(a, len(table)) for a in (self._links, self._watched))
+            self._links, self._notes = (with_room(a, len(table)) for a in (self._links, self._notes))
         plan["groups"] = len(table.groups)
         made = 0
         while made < len(changes.added):
             made = advance(
                 *(self._pool, self._slots, self._links, table.xyz, table.time, table.group),
-                *(changes.added, changes.removed, changes.now, made, self.until, self._watched),
+                *(changes.added, changes.removed, changes.now, made, self.until, self._notes),
                 *(self._plans, self._near, self._findings),
             )
             outcome = int(plan["outcome"])

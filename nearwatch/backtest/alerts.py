@@ -75,7 +75,7 @@ def score_alerts(
     budgets = [replace(settings, false_alerts=settings.false_alerts * multiple) for multiple in BUDGETS]
 
     def run(history: Past) -> list[list[Told]]:
-        told = list(map(history.runner(), budgets))
+        told = history.runner()(budgets)
         progress(1)
         return told
 

@@ -11,7 +11,7 @@ from alerts.alert import Alert
 from alerts.emerging.rule import EmergingRule
 from alerts.emerging.settings import EmergingSettings
 from alerts.scene import Memory, Scene
-from models.incidents import IncidentTable
+from models.incidents import IncidentTable, Rows
 from models.scale import HotspotSettings
 from models.units import NEVER
 from models.window import Changes
@@ -67,8 +67,11 @@ class Past:
             records[column][kept] = self.records[column][dealt]
         return self.with_records(records)
 
-    def runner(self) -> Callable[[EmergingSettings], list[Told]]:
-        """A function that gives every alert and update of a live monitor with some settings."""
+    def runner(self) -> Callable[[list[EmergingSettings]], list[list[Told]]]:
+        """A function that gives a live monitor's every alert and update under each of some budgets.
+
+        The settings ascend by budget, and differ in nothing else.
+        """
         order = np.argsort(released(self.records), kind="stable")
         records, table = self.records[order], IncidentTable()
         table.categories.codes(self.categories)
@@ -77,19 +80,25 @@ class Past:
         rows, clock = np.arange(len(order), dtype=np.int32), released(records)
         changes = Changes(rows, np.full_like(rows, -1), clock, rows[:0], np.zeros_like(rows))
 
-        def run(settings: EmergingSettings) -> list[Told]:
+        def run(settings: EmergingSettings, cleared: Rows) -> tuple[list[Told], Rows]:
             told: list[Told] = []
             seen: set[str] = set()
-            step = 0
+            steps: list[int] = []
 
             def emit(alert: Alert) -> None:
                 if not alert.ended:
-                    told.append(Told(alert, int(clock[step]), alert.id not in seen))
+                    told.append(Told(alert, int(clock[steps[-1]]), alert.id not in seen))
                     seen.add(alert.id)
 
             scene = Scene("backtest", table, HotspotSettings(), _NoHotspots(), emit, self.zone, NEVER, NEVER)
-            for step in EmergingRule(scene, settings, Memory()).run(changes):  # noqa: B007
-                pass
-            return told
+            rule = EmergingRule(scene, settings, Memory())
+            rule.scan.clear(cleared)
+            for step in rule.run(changes):
+                steps.append(step)
+            return told, np.delete(rows, steps)
 
-        return run
+        def run_all(budgets: list[EmergingSettings]) -> list[list[Told]]:
+            most, cleared = run(budgets[-1], rows[:0])
+            return [*(run(settings, cleared)[0] for settings in budgets[:-1]), most]
+
+        return run_all

@@ -94,7 +94,9 @@ def test_a_series_reported_only_when_it_is_long_over_raises_nothing(tmp_path):
     def run(delay):
         late = [replace(one, reported=one.time + timedelta(delay)) for one in series(WEEK)]
         prompt = [replace(one, reported=one.time) for one in background(last=240)]
-        return run_backtest(saved(in_order(prompt, late), tmp_path), false_alerts=0.3, shuffles=0, plantings=0)
+        return run_backtest(
+            saved(in_order(prompt, late), tmp_path), false_alerts=0.3, shuffles=0, plantings=0
+        )
 
     assert run(0).alerts.total.alerts == 1
     result = run(20)
