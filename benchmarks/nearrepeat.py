@@ -1,5 +1,6 @@
 """The Knox test against pointpats, flows at scale, and what the live flow rule costs."""
 
+import gc
 import threading
 import time
 from contextlib import closing
@@ -7,6 +8,7 @@ from contextlib import closing
 import msgspec
 import numpy as np
 
+from alerts.emerging.settings import EmergingSettings
 from alerts.flows.refresh import Snapshot, judge
 from alerts.flows.rule import empty_network
 from alerts.flows.settings import FlowSettings
@@ -27,8 +29,8 @@ from streams.processor import Processor
 from streams.settings import MonitorSettings
 from streams.stores.sqlite import SqliteStore
 
-SETTINGS = MonitorSettings()
-WITHOUT = MonitorSettings(flows=FlowSettings(enabled=False))
+SETTINGS = MonitorSettings(emerging=EmergingSettings(enabled=False))  # its noise would drown what is measured
+WITHOUT = msgspec.structs.replace(SETTINGS, flows=FlowSettings(enabled=False))
 
 
 def batch_of(incidents: list[Incident]) -> Batch:
@@ -76,9 +78,10 @@ def processed(incidents: list[Incident], settings: MonitorSettings) -> tuple[flo
 
 
 def cost_of_the_rule(what: str, incidents: list[Incident]) -> None:
-    (cpu, own, alerts), (base, own_base, _) = (
-        min(processed(incidents, settings) for _ in range(2)) for settings in (SETTINGS, WITHOUT)
-    )
+    processed(incidents[:10_000], SETTINGS)
+    gc.disable()  # as in a replay
+    (cpu, own, alerts), (base, own_base, _) = processed(incidents, SETTINGS), processed(incidents, WITHOUT)
+    gc.enable()
     cost = f"{cpu - base:.2f} s of CPU, {own - own_base:.2f} s of it in the ingesting thread; {alerts} alerts"
     report(f"The flow rule, {what}", cost)
 
@@ -101,7 +104,7 @@ def latency_beside_monte_carlo(incidents: list[Incident], year: IncidentTable) -
     with closing(SqliteStore()) as store:
         processor = Processor(store, SETTINGS)
         processor.process([batch_of(incidents[:40_000])])
-        for turn in range(10):
+        for turn in range(6):
             busy.set() if turn % 2 else busy.clear()
             time.sleep(0.2)
             for at in range(40_000 + turn * 3000, 43_000 + turn * 3000, 10):

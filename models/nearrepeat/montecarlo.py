@@ -20,9 +20,10 @@ from models.nearrepeat.shuffles import (
     make_ring,
     shuffled,
 )
-from models.nearrepeat.survey import CELL, COUNT, IN, OTHER
+from models.nearrepeat.survey import CELL, CHANCES, COUNT, IN, OTHER
 
 LEAST_RUNS = 999
+SPARE_WORK = 5e9  # comparisons to spend on sharpening the p of tests whose verdict is already resolved
 
 
 class MonteCarlo:
@@ -38,7 +39,8 @@ class MonteCarlo:
         With R tests in the race, none can be significant above p = alpha * R / family. All run until that
         `patience` hits would be too many for that level. One with too many drops out, which tightens the
         level for the rest. Those that finish are exactly the discoveries of Benjamini and Hochberg.
-        With a `floor`, every test gets that many runs, and those that finish resolve alpha / family.
+        With a `floor`, every test gets that many runs, and those that finish resolve alpha / family,
+        as far as `SPARE_WORK` allows.
         """
         layout, seed = self._layout, self._seed + family
         where = layout.xyz, layout.starts, layout.links, self._reach
@@ -47,13 +49,16 @@ class MonteCarlo:
 
 @step
 def _next_stage(
-    racing: Ints, hits: Ints, runs: Ints, family: int, alpha: float, floor: int, patience: int
+    tests: Ints, racing: Ints, hits: Ints, runs: Ints, family: int, alpha: float, floor: int, patience: int
 ) -> tuple[int, int, int]:
     """Move those still in the race to the front. Returns how many, their next runs and the hits allowed."""
     size = len(racing)
     while size:
-        level = alpha * size / family
-        goal = math.ceil(max(max(LEAST_RUNS, floor), max(patience / level, family / alpha if floor else 0.0)))
+        level, chances = alpha * size / family, 0
+        for test in racing[:size]:
+            chances += tests[test, CHANCES]
+        finest = min(family / alpha, SPARE_WORK / chances) if floor else 0.0
+        goal = math.ceil(max(max(LEAST_RUNS, floor), max(patience / level, finest)))
         allowed = math.floor(level * (goal + 1) * (1 - 1e-12)) - 1
         kept, fewest = 0, goal
         for test in racing[:size]:
@@ -93,7 +98,7 @@ def _race(
     racing, at, goal, allowed = np.arange(len(tests)), 0, floor, floor
     while True:
         if at == len(racing):
-            size, goal, allowed = _next_stage(racing, hits, runs, family, alpha, floor, patience)
+            size, goal, allowed = _next_stage(tests, racing, hits, runs, family, alpha, floor, patience)
             if not size:
                 return p, runs
             racing, at = racing[:size], 0

@@ -108,6 +108,14 @@ def test_a_seed_gives_one_result_whatever_the_order_of_the_rows():
     assert findings_of(table) == findings_of(table.take(rng.permutation(300))) != findings_of(table, seed=1)
 
 
+def test_many_strong_routes_get_the_runs_that_their_verdict_needs_and_no_more():
+    site, side = np.divmod(np.arange(100).repeat(300), 2)  # 50 routes, each on days of its own
+    findings = findings_of(flat_table(site * 5000 + side * 200 + 400, site * 0, site * 10 + side))
+    routes = [found for found in findings if found.other >= 0]
+    assert len(routes) == 50 and all(found.q <= 0.05 for found in routes)
+    assert max(found.runs for found in routes) < 100 / 0.05
+
+
 def test_crowded_addresses_are_counted_in_full_and_tested_on_a_sample():
     size = 8000
     table = flat_table(np.repeat([400, 600], size), np.zeros(2 * size), np.repeat([0, 1], size))
