@@ -8,7 +8,7 @@ import numpy as np
 from numpy import int32
 
 from models.compiled import step
-from models.emerging.lattice import BITS, EDGE, HOURS_A_DAY, Mark, cell_near, unpacked
+from models.emerging.lattice import BITS, EDGE, HOURS_A_DAY, Mark, cell_near, unpacked, whole
 from models.emerging.shelves import HOUR, PLACE, SHADOW, WEIGHT, Pool, Slots, first_from, stretch
 
 UNKNOWN = -1
@@ -28,7 +28,7 @@ HIDDEN = 3  # a shadow this deep takes a mark out of the odds, so one address gi
 
 
 @step
-def _weight(squared: int) -> int:
+def _weight(squared: int32) -> int32:
     near = int32(192 if squared <= 25 else 0) + int32(16 if squared <= 100 else 0)
     return int32(near + int32(8 if squared <= 400 else 0) + int32(4 if squared <= REACH * REACH else 0))
 
@@ -45,7 +45,7 @@ def _shadow(hours: int, x: int, y: int, z: int) -> int:
 
 
 @step
-def squared_steps(place: int, x: int, y: int, z: int) -> int:
+def squared_steps(place: int, x: int, y: int, z: int) -> int32:
     """The squared distance to a place in the cell whose corner is at (x, y, z), in 32 bits for speed."""
     east, north = int32(x + (place >> 2 * BITS)), int32(y + (place >> BITS & EDGE))
     up = int32(z + (place & EDGE))
@@ -53,21 +53,31 @@ def squared_steps(place: int, x: int, y: int, z: int) -> int:
 
 
 @step
+def shelf_near(
+    pool: Pool, slots: Slots, mark: Mark, reach: int, corner: int, since: int
+) -> tuple[int, int, int, int, int]:
+    """Like `cell_near`, but in place of the key, the stretch of the cell's marks since an hour."""
+    key, x, y, z = cell_near(mark, reach, corner)
+    if key == 0:
+        return 0, 0, x, y, z
+    start, stop = stretch(slots, key)
+    return first_from(pool, start, stop, since), stop, x, y, z
+
+
+@step
 def measure(pool: Pool, slots: Slots, mark: Mark, at: int, lookback: int) -> None:
     """Work out the weight and the shadow of the mark that is kept at a position."""
     weight, shadow = 0, 0
     for corner in range(8):
-        key, x, y, z = cell_near(mark, np.int64(REACH), corner)
-        if key == 0:
+        start, stop, x, y, z = shelf_near(pool, slots, mark, whole(REACH), corner, mark.hour - lookback)
+        if start == stop:
             continue
-        start, stop = stretch(slots, key)
-        start = first_from(pool, start, stop, mark.hour - lookback)
         end = first_from(pool, start, stop, mark.hour)
         total = int32(0)
         for i in range(np.uint64(start), np.uint64(end)):
             total = int32(total + _weight(squared_steps(pool[PLACE, i], x, y, z)))
-        weight += total
-        if cell_near(mark, np.int64(SAME_EVENT), corner)[0]:
+        weight += int(total)
+        if cell_near(mark, whole(SAME_EVENT), corner)[0]:
             for other in range(first_from(pool, start, stop, mark.hour - REPEAT_HOURS), stop):
                 if pool[HOUR, np.uint64(other)] > mark.hour:
                     break
@@ -80,11 +90,8 @@ def measure(pool: Pool, slots: Slots, mark: Mark, at: int, lookback: int) -> Non
 def amend(pool: Pool, slots: Slots, mark: Mark, change: int, lookback: int) -> None:
     """Add a mark's part to the later marks around it, or with a `change` of -1 take it away."""
     for corner in range(8):
-        key, x, y, z = cell_near(mark, np.int64(REACH), corner)
-        if key == 0:
-            continue
-        start, stop = stretch(slots, key)
-        for at in range(first_from(pool, start, stop, mark.hour), stop):
+        start, stop, x, y, z = shelf_near(pool, slots, mark, whole(REACH), corner, mark.hour)
+        for at in range(start, stop):
             other = np.uint64(at)
             hours = pool[HOUR, other] - mark.hour
             if hours > lookback:

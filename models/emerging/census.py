@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.compiled import kernel, step
-from models.emerging.baseline import ECHO, UNKNOWN, measure, squared_steps
+from models.emerging.baseline import ECHO, UNKNOWN, measure, shelf_near, squared_steps
 from models.emerging.city import before, level
-from models.emerging.lattice import HOURS_A_DAY, METRES, Mark, cell_near, city_key, unpacked
+from models.emerging.lattice import HOURS_A_DAY, METRES, Mark, city_key, unpacked
 from models.emerging.marks import EARLIER, Links
 from models.emerging.shelves import HOUR, LAST, PLACE, SHADOW, WEIGHT, Pool, Slots, first_from, stretch
 
@@ -78,11 +78,7 @@ def take_census(
     radius = metres / METRES + 0.87
     census["step"] = HOURS_A_DAY * (1 if hours <= 7 * HOURS_A_DAY else 7)
     for corner in range(8):
-        key, x, y, z = cell_near(middle, int(radius) + 1, corner)
-        if key == 0:
-            continue
-        start, stop = stretch(slots, key)
-        start = first_from(pool, start, stop, hour - lookback)
+        start, stop, x, y, z = shelf_near(pool, slots, middle, int(radius) + 1, corner, hour - lookback)
         for at in range(first_from(pool, start, stop, hour + 1) - 1, start - 1, -1):
             if squared_steps(pool[PLACE, np.uint64(at)], x, y, z) > radius * radius:
                 continue

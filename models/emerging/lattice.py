@@ -4,7 +4,10 @@ Whole numbers make every count exact, so no result depends on the order in which
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, cast
+
+import numpy as np
 
 from models import units
 from models.compiled import step
@@ -14,6 +17,9 @@ METRES = 12.5  # one step of the lattice
 BITS = 7  # a cell is a cube of 2**BITS steps
 EDGE = (1 << BITS) - 1
 HOURS_A_DAY = 24
+
+# Numba compiles a function anew for each constant that it is given, unless that passes through this.
+whole = cast(Callable[[int], int], np.int64)
 
 
 class Mark(NamedTuple):

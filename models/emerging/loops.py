@@ -10,7 +10,7 @@ from models.compiled import kernel, step
 from models.emerging.baseline import HIDDEN, UNKNOWN, amend, measure
 from models.emerging.budget import crowding, lowest_threshold
 from models.emerging.city import is_learnt, level
-from models.emerging.lattice import HOURS_A_DAY, Mark, city_key, mark_of
+from models.emerging.lattice import HOURS_A_DAY, Mark, city_key, mark_of, whole
 from models.emerging.marks import FILED, Links, file_row, locate, withdraw_row
 from models.emerging.odds import AGE, FEWEST_MARKS, LONGEST, gather, weigh
 from models.emerging.shelves import HOUR, SHADOW, WEIGHT, Pool, Slots, has_room, stretch
@@ -103,11 +103,11 @@ def advance(
         if new >= 0:
             at = file_row(pool, slots, links, mark, new)
             if at >= 0:
-                amend(pool, slots, mark, np.int64(1), plan["lookback"])
+                amend(pool, slots, mark, whole(1), plan["lookback"])
         if old >= 0:
             gone = mark_of(xyz, old, group[old], time[old])
             if withdraw_row(pool, slots, links, gone, old):
-                amend(pool, slots, gone, np.int64(-1), plan["lookback"])
+                amend(pool, slots, gone, whole(-1), plan["lookback"])
                 at = locate(pool, slots, mark)[0] if at >= 0 else at
         if at >= 0 and notes[new] != CLEARED:
             now = clock[index] // units.HOUR

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from models.compiled import step
 from models.emerging.baseline import UNKNOWN
 from models.emerging.city import tally
-from models.emerging.lattice import Mark, cell_key, packed
+from models.emerging.lattice import Mark, cell_key, packed, whole
 from models.emerging.shelves import (
     HOUR,
     LAST,
@@ -46,7 +46,7 @@ def file_row(pool: Pool, slots: Slots, links: Links, mark: Mark, row: int) -> in
         return -1
     at = open_gap(pool, slots, cell_key(mark.group, mark.x, mark.y, mark.z), at)
     pool[HOUR, at], pool[PLACE, at], pool[LAST, at], pool[WEIGHT, at] = mark.hour, packed(mark), row, UNKNOWN
-    tally(pool, slots, mark.group, mark.hour, np.int64(1))
+    tally(pool, slots, mark.group, mark.hour, whole(1))
     return at
 
 
@@ -65,5 +65,5 @@ def withdraw_row(pool: Pool, slots: Slots, links: Links, mark: Mark, row: int) -
     if earlier >= 0 or later >= 0:
         return False
     close_gap(pool, slots, cell_key(mark.group, mark.x, mark.y, mark.z), at)
-    tally(pool, slots, mark.group, mark.hour, np.int64(-1))
+    tally(pool, slots, mark.group, mark.hour, whole(-1))
     return True

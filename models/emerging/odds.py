@@ -17,7 +17,7 @@ import numpy as np
 from models.compiled import step
 from models.emerging.baseline import HIDDEN, ONE, PRIOR, REACH, UNKNOWN, measure, squared_steps
 from models.emerging.city import FEWEST, before
-from models.emerging.lattice import METRES, Mark, cell_near, unpacked
+from models.emerging.lattice import METRES, Mark, cell_near, unpacked, whole
 from models.emerging.shelves import HOUR, PLACE, SHADOW, WEIGHT, Pool, Slots, first_from, stretch
 from models.geometry import Floats
 
@@ -67,7 +67,7 @@ def gather(pool: Pool, slots: Slots, mark: Mark, hour: int, lookback: int, near:
     """Put in `near` the other marks that count, up to an hour, and return their number."""
     count = 0
     for corner in range(8):
-        key, x, y, z = cell_near(mark, np.int64(SEARCH), corner)
+        key, x, y, z = cell_near(mark, whole(SEARCH), corner)
         if key == 0:
             continue
         start, stop = stretch(slots, key)

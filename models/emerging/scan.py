@@ -1,7 +1,7 @@
 """A jurisdiction's incidents under a running scan for flare-ups."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -123,7 +123,8 @@ class FlareScan:
         take_census(
             self._pool, self._slots, self._links, group, *circle, self._lookback, self._periods, self._census
         )
-        *figures, observed, expected, listed, rows, is_event = self._census.item()
+        record: Any = self._census.item()
+        *figures, observed, expected, listed, rows, is_event = record
         lists = observed.tolist(), expected.tolist(), rows[:listed].tolist(), is_event[:listed].tolist()
         return Census._make((*figures, *lists))
 

@@ -9,6 +9,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from models.compiled import kernel, step
+from models.emerging.lattice import whole
 
 Pool = NDArray[np.int32]  # one row for each of the columns below; a shelf is a stretch of it
 Slots = NDArray[Any]  # of SLOT. The last is no shelf: it holds the totals.
@@ -108,7 +109,7 @@ def open_gap(pool: Pool, slots: Slots, key: int, at: int) -> int:
         shelf["key"] = key
         totals["size"] += 1
     if shelf["size"] == shelf["room"]:
-        _move(pool, shelf["start"], totals["start"], np.int64(shelf["size"]))
+        _move(pool, shelf["start"], totals["start"], whole(shelf["size"]))
         at += totals["start"] - shelf["start"]
         shelf["start"], shelf["room"] = totals["start"], max(2, 2 * shelf["size"])
         totals["start"] += shelf["room"]

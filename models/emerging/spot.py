@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from models.compiled import kernel
-from models.emerging.baseline import squared_steps
+from models.emerging.baseline import shelf_near, squared_steps
 from models.emerging.city import before
-from models.emerging.lattice import cell_near, city_key, mark_of
+from models.emerging.lattice import city_key, mark_of, whole
 from models.emerging.shelves import PLACE, Pool, Slots, first_from, stretch
 from models.geometry import Floats
 from models.incidents import Rows
@@ -28,14 +28,9 @@ def best_spot(
         mark = mark_of(xyz, rows[index], group, hour)
         observed, history = 0, 0.5
         for corner in range(8):
-            key, x, y, z = cell_near(mark, np.int64(PATROL), corner)
-            if key == 0:
-                continue
-            start, stop = stretch(slots, key)
+            start, stop, x, y, z = shelf_near(pool, slots, mark, whole(PATROL), corner, hour - lookback)
             recent = first_from(pool, start, stop, hour + 1 - hours)
-            for at in range(
-                first_from(pool, start, stop, hour - lookback), first_from(pool, start, stop, hour + 1)
-            ):
+            for at in range(start, first_from(pool, start, stop, hour + 1)):
                 if squared_steps(pool[PLACE, np.uint64(at)], x, y, z) <= PATROL * PATROL:
                     observed += at >= recent
                     history += at < recent

@@ -1,6 +1,7 @@
 """The compiled loops that compare sets of incidents with random draws of whole incidents."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -12,7 +13,8 @@ from models.homogeneity.entropy import TOLERANCE
 from models.homogeneity.loops import Codes, Ints, measure_sets
 
 Flags = NDArray[np.bool_]
-_inner = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)  # a step that allocates
+_UNWRAPPED: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_inner = njit(error_model="numpy", **_UNWRAPPED)  # like `step`, but it may allocate
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -40,7 +42,7 @@ def compare_sets(
     attributes, pool = known.shape[1], _solved(window, window, solved)
     _in_order(pool, time, tiebreak)
     rows, sets = _solved(rows, rows, solved), _solved(sets, rows, solved)
-    figures = measure_sets(codes, start, count, values, np.int64(0), rows, sets, number)
+    figures = measure_sets(codes, start, count, values, np.int64(0), rows, sets, number)  # type: ignore[arg-type]
     compared, size = np.zeros((len(figures), 3)), np.zeros(len(figures), np.int64)
     for owner in range(number):
         for a in range(attributes):

@@ -1,7 +1,7 @@
 """Boost or flag: a hotspot's EOC against that of as many incidents drawn at random from the window."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,9 +50,13 @@ def compared(
         return np.full((count, 3), np.nan)
     from models.homogeneity.draws import compare_sets
 
-    by_row = observations.known, observations.solved, observations.table.time, observations.tiebreak
-    own = as_indices(rows), as_indices(sets), count, as_indices(window_rows), observations.of_place
-    return compare_sets(*observations.arrays(), *by_row, *own, FEWEST_INCIDENTS, _keys(seed, runs))
+    arguments: tuple[Any, ...] = (
+        *observations.arrays(),
+        *(observations.known, observations.solved, observations.table.time, observations.tiebreak),
+        *(as_indices(rows), as_indices(sets), count, as_indices(window_rows), observations.of_place),
+        *(FEWEST_INCIDENTS, _keys(seed, runs)),
+    )
+    return compare_sets(*arguments)
 
 
 def reading_of(p: float, least: float) -> int:

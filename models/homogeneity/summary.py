@@ -10,15 +10,7 @@ from models.homogeneity.reading import READINGS, RUNS, compared, reading_of
 from models.incidents import Rows
 
 
-def describe(
-    observations: Observations,
-    rows: Rows,
-    window_rows: Rows,
-    *,
-    personal: bool = False,
-    seed: int = 0,
-    runs: int = RUNS,
-) -> dict[str, Any]:
+def describe(observations: Observations, rows: Rows, window_rows: Rows, **options: Any) -> dict[str, Any]:
     """One hotspot's homogeneity. `window_rows` are its category's rows in the window, its own included.
 
     >>> from models.incidents import Details, IncidentTable
@@ -29,7 +21,7 @@ def describe(
     (1.5219, '(1,2]', ['hometown'])
     """
     sets = np.zeros(len(rows), np.int64)
-    return describe_all(observations, rows, sets, 1, window_rows, personal=personal, seed=seed, runs=runs)[0]
+    return describe_all(observations, rows, sets, 1, window_rows, **options)[0]
 
 
 def describe_all(
