@@ -50,6 +50,7 @@ def main() -> None:
     year = [msgspec.structs.replace(event, category="any") for event in philadelphia()]
     busy: list[float] = []
     calm: list[float] = []
+    snapshots: list[float] = []
     waits: list[float] = []
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -64,7 +65,9 @@ def main() -> None:
             deployment.send(year[sent:stop], backfill=True)
             until(lambda: deployment.total() == stop, timeout=300)  # noqa: B023
             sent = stop + 2 * PROBES + 1
-            busy += delays(deployment, year[stop : stop + PROBES], monday)
+            first, *rest = delays(deployment, year[stop : stop + PROBES], monday)
+            snapshots.append(first)
+            busy += rest
             wait, *rest = delays(deployment, year[stop + PROBES : sent], monday + timedelta(FLOWS.delay))
             waits.append(
                 wait
@@ -78,6 +81,7 @@ def main() -> None:
         f"each run lasted at least {min(waits):.1f} s longer",
         "at most 2x; no rebalance",
     )
+    report("The one event whose commit holds that snapshot", f"{max(snapshots) * 1000:.0f} ms at most")
 
 
 if __name__ == "__main__":
