@@ -16,6 +16,10 @@ FLAGS = [
     # Only the map needs the emulated graphics card, which is slow at everything else.
     "--disable-gpu-compositing",
     "--disable-gpu-rasterization",
+    # Each window would start a process for its address bar, which costs more than the console does.
+    # This takes the place of Playwright's own list, of which the last four matter here.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
+    "MediaRouter,Translate,OptimizationHints,PaintHolding",
 ]
 
 

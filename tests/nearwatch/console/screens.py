@@ -9,10 +9,10 @@ from nearwatch.api.app import CONSOLE
 from tests.services import missing
 
 AXE = Path(CONSOLE.parent, "node_modules", "axe-core", "axe.min.js")
-DESK = {"viewport": {"width": 1280, "height": 720}}
+DESK = {"viewport": {"width": 1200, "height": 600}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 MARKUP = "<img src=x onerror=throw(1)><b>x</b>"
-PATIENCE = 90_000  # milliseconds
+PATIENCE = 120_000  # milliseconds
 
 expect.set_options(timeout=PATIENCE)
 

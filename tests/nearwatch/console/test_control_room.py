@@ -31,7 +31,9 @@ def tab(page, name):
     return page.locator(".list").get_by_role("button", name=name)
 
 
-def test_an_event_becomes_an_alert_that_stays_acknowledged_and_a_restart_loses_nothing(screens, tmp_path):
+def test_an_acknowledgement_outlasts_a_restart_and_neither_a_gap_nor_a_silence_goes_unseen(
+    screens, tmp_path, monkeypatch
+):
     settings = {"server.port": free_port()}
     with serving(tmp_path, settings) as api:
         page = screens.open(api.link("operator", name="ann"))
@@ -54,6 +56,13 @@ def test_an_event_becomes_an_alert_that_stays_acknowledged_and_a_restart_loses_n
         page.reload()
         tab(page, "Acknowledged").click()
         expect(rows(page)).to_have_text([re.compile("Burglary.*Acknowledged by ann")])
+
+    monkeypatch.setattr("streams.intake.TICK_SECONDS", 0.2)
+    with serving(tmp_path, settings | {"feed.minutes": 0.01}):
+        expect(page.get_by_role("alert")).to_contain_text("The incident feed is silent")
+        tab(page, "Open").click()
+        rows(page).filter(has_text="Silent feed").click()
+        expect(details(page)).to_contain_text("Tell whoever runs the feed")
 
 
 def test_two_operators_see_each_others_actions_by_keyboard(screens, api):
@@ -111,16 +120,6 @@ def test_markup_shows_as_text_and_a_formula_is_exported_as_text(screens, api):
         assert_markup_is_text(page, page.get_by_role("group", name="Active hotspots"))
 
 
-def test_a_silent_feed_is_announced(screens, tmp_path, monkeypatch):
-    monkeypatch.setattr("streams.intake.TICK_SECONDS", 0.2)
-    with serving(tmp_path, {"feed.minutes": 0.01}) as api:
-        page = screens.open(api.link("operator"))
-        api.send([incident("only")])
-        expect(page.get_by_role("alert")).to_contain_text("The incident feed is silent")
-        rows(page).filter(has_text="Silent feed").click()
-        expect(details(page)).to_contain_text("Tell whoever runs the feed")
-
-
 def test_the_map_answers_the_pointer_plays_back_and_asks_only_the_chosen_host_for_tiles(screens, tmp_path):
     (beats := tmp_path / "beats.geojson").write_text(json.dumps(BEATS))
     with webhook() as tiles:  # it has no tiles to give, and the map must say so
@@ -129,8 +128,7 @@ def test_the_map_answers_the_pointer_plays_back_and_asks_only_the_chosen_host_fo
         with serving(tmp_path / "data", settings) as api:
             corners = [(-150, 39.949), (150, 39.949), (-150, 39.951), (150, 39.951)]
             api.send([incident(f"i{n}", n, x, lat=y, category=MARKUP) for n, (x, y) in enumerate(corners)])
-            small = {"viewport": {"width": 1000, "height": 560}}
-            page = screens.open(api.link("operator"), small, webgl=True, also=tiles.address)
+            page = screens.open(api.link("operator"), webgl=True, also=tiles.address)
             hotspots = page.locator(".layer", has_text="Hotspots").locator(".total")
             expect(hotspots).to_have_text("1")
             expect(page.get_by_label("Beats")).to_be_checked()
