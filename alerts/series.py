@@ -11,7 +11,6 @@ import numpy as np
 from alerts.alert import Alert, alert_id
 from alerts.scene import Memory, Scene
 from alerts.settings import SeriesSettings
-from models.homogeneity.values import offender_id
 from models.units import DISTANCE_SLACK, HOUR, from_days
 from models.window import Changes
 
@@ -39,8 +38,8 @@ class SeriesRule:
         self._incidents: defaultdict[Who, list[tuple[int, int]]] = defaultdict(list)  # (time, row), sorted
         self._offenders: dict[int, list[Who]] = {}  # of the rows in the window that have any
         table = scene.table
-        for row in table.packed_details:
-            if table.alive[row] and table.time[row] >= scene.window_start:
+        for row in np.flatnonzero(table.alive & (table.time >= scene.window_start)).tolist():
+            if row in table.packed_details:
                 self._enter(row)
 
     def run(self, changes: Changes) -> Iterator[int]:
@@ -54,8 +53,8 @@ class SeriesRule:
         for at, step in zip(relevant, np.searchsorted(changes.ends, relevant, "right").tolist(), strict=True):
             by_step.setdefault(step, []).append(moves[at])
         for step, own in sorted(by_step.items()):
-            added, now = int(changes.added[step]), int(changes.now[step])
-            corrected = self._offenders.get(int(changes.removed[step]), [])
+            added, now = changes.added.item(step), changes.now.item(step)
+            corrected = self._offenders.get(changes.removed.item(step), [])
             for move in own:
                 self._enter(move) if move >= 0 else self._leave(~move)
             ended = self._cooled(now) if step in new_days else set()
@@ -69,16 +68,19 @@ class SeriesRule:
                     self._report(added, series)
 
     def _enter(self, row: int) -> None:
-        table = self._scene.table
-        ids = sorted({found for found in map(offender_id, table.details(row).offenders) if found})
-        if ids:
-            self._offenders[row] = [(int(table.group[row]), found) for found in ids]
+        table, seen = self._scene.table, self._scene.observations
+        seen.update()
+        if seen.named[row]:
+            start = seen.start.item(row)
+            codes = seen.codes[start : start + seen.count.item(row), -1].tolist()
+            ids = sorted(seen.offenders.values[code] for code in codes if code >= 0)
+            self._offenders[row] = [(table.group.item(row), found) for found in ids]
             for who in self._offenders[row]:
-                insort(self._incidents[who], (int(table.time[row]), row))
+                insort(self._incidents[who], (table.time.item(row), row))
 
     def _leave(self, row: int) -> None:
         for who in self._offenders.pop(row, ()):
-            self._incidents[who].remove((int(self._scene.table.time[row]), row))
+            self._incidents[who].remove((self._scene.table.time.item(row), row))
             if not self._incidents[who]:
                 del self._incidents[who]
 

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from models.arrays import with_room
 from models.hotspots.labels import OUTSIDE, Descent, Labels
 from models.incidents import ROW, IncidentTable
-from streams.ledger import superseded_rows
 from streams.rows import seal
 from streams.settings import CategorySettings
 from streams.stores.store import Commit, Store
@@ -122,7 +121,10 @@ class Journal:
         commit.trim(self._log, self.entry)
         self._rows = self._categories = self._areas = self._clutter = 0
         details = dict(table.packed_details)
-        details.update((row, seal(details[row])) for row in superseded_rows(table).tolist() if row in details)
+        previous = table.rows["previous"]
+        details.update(
+            (row, seal(details[row])) for row in previous[previous >= 0].tolist() if row in details
+        )
         for start in range(0, max(len(table), 1), ROWS_PER_ENTRY):
             stop = min(start + ROWS_PER_ENTRY, len(table))
             rows = start + np.flatnonzero(labels.hotspot[start:stop] != OUTSIDE)

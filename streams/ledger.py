@@ -1,7 +1,7 @@
 """One jurisdiction's incidents: which version stands, what is in the window, and what is forgotten."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import msgspec
 import numpy as np
@@ -14,10 +14,11 @@ from models.units import DAY, NEVER, SECOND
 from models.window import Changes
 from streams.events import Incident
 from streams.identity import standing_revision
-from streams.rows import Version, content, pack_details, to_rows
+from streams.rows import Content, Version, content, pack_details, to_rows
 from streams.settings import CategorySettings
 
 SWEEP_DAYS = 60  # of event time between two looks for rows to forget
+FEW_VERSIONS = 4  # so many are quicker to look up again than worth remembering
 ALL_DAYS = 1_000_000
 QUIET = 30 * SECOND  # how long a feed must pause before the wall clock moves its time on
 
@@ -58,7 +59,7 @@ class Ledger:
         clock.now = self.window.now
         self.in_window = len(self.window_rows())
         self._current = dict(zip(table.ids, range(len(table)), strict=True))
-        self._superseded: set[bytes] | None = None  # worked out at the first correction
+        self._seen: dict[str, set[Content]] = {}  # the contents of incidents with more than a few versions
 
     def window_rows(self) -> NDArray[np.intp]:
         return np.flatnonzero(self.table.alive & (self.table.time >= self.window.start))
@@ -105,31 +106,31 @@ class Ledger:
         for index, incident in enumerate(incidents):
             old = current.setdefault(incident.id, row)
             if old != row:
-                if not self._replaces(incident, (rows[index], details.get(index, b"")), version(old)):
+                if not self._replaces(incident, (rows[index], details.get(index, b"")), old, version):
                     continue
                 current[incident.id], rows[index]["previous"] = row, old
             kept.append(index)
             row += 1
         return kept
 
-    def _replaces(self, incident: Incident, new: Version, old: Version) -> bool:
-        """Whether the new version takes the old one's place. If so, the old is remembered as seen."""
-        if self._superseded is None:
-            table = self.table
-            self._superseded = {
-                content(table.ids[row], table.rows[row], table.packed_details.get(row, b""))
-                for row in superseded_rows(table).tolist()
-            }
-        new_content, old_content = content(incident.id, *new), content(incident.id, *old)
-        if new_content == old_content or new_content in self._superseded:
+    def _replaces(
+        self, incident: Incident, new: Version, old: int, version: Callable[[int], Version]
+    ) -> bool:
+        """Whether the new version takes the place of row `old`. If so, it is remembered as seen."""
+        seen = self._seen.get(incident.id) or set(_contents(old, version))
+        new_content = content(*new)
+        if len(seen) > FEW_VERSIONS:
+            self._seen[incident.id] = seen
+        if new_content in seen:
             return False
-        stored = int(old[0]["revision"])
-        revision = standing_revision(incident, max(stored, ~stored), withdrawn=old[0]["category"] < 0)
+        standing = version(old)[0]
+        stored = int(standing["revision"])
+        revision = standing_revision(incident, max(stored, ~stored), withdrawn=standing["category"] < 0)
         if revision is None:
             return False
-        if new[0]["revision"] < 0:
+        if incident.retracted and incident.revision is None:
             new[0]["revision"] = ~revision
-        self._superseded.add(old_content)
+        seen.add(new_content)
         return True
 
     def tick(self, wall: int) -> Changes | None:
@@ -168,9 +169,12 @@ class Ledger:
         return rows
 
 
-def superseded_rows(table: IncidentTable) -> NDArray[np.int32]:
-    previous = table.rows["previous"]
-    return previous[previous >= 0]
+def _contents(row: int, version: Callable[[int], Version]) -> Iterator[Content]:
+    """The content of a row, and of each that it has replaced."""
+    while row >= 0:
+        fields, details = version(row)
+        yield content(fields, details)
+        row = int(fields["previous"])
 
 
 def settle(

@@ -13,9 +13,9 @@ from alerts.flows.rule import FlowRule
 from alerts.scene import Memory, Rule, Scene
 from alerts.series import SeriesRule
 from alerts.threshold import ThresholdRule
+from models.homogeneity.observations import Observations
 from models.hotspots.labels import Descent, Labels
 from models.hotspots.live import LiveHotspots
-from models.incidents import IncidentTable
 from models.window import Changes
 from streams.events import Batch
 from streams.head import Head, memory_table
@@ -47,11 +47,11 @@ class Monitor:
         replica.catch_up(store)
         self._journal, self._lineage = Journal(replica), replica.lineage
         self._rewrite = False
-        self._build(replica.table, replica.labels)
+        self._build(Observations(replica.table, settings.hotspots.attributes), replica.labels)
 
-    def _build(self, table: IncidentTable, known: Labels) -> None:
-        """Rebuild every index from a table and the labels that it last had."""
-        settings, memories = self._settings, self._memories
+    def _build(self, observations: Observations, known: Labels) -> None:
+        """Rebuild every index from the observations' table and the labels that it last had."""
+        table, settings, memories = observations.table, self._settings, self._memories
         ledger = self._ledger = Ledger(table, self._head.clock, settings.hotspots.window)
         hotspots = self._hotspots = LiveHotspots(table, settings.hotspots.scale)
         hotspots.fill(ledger.window_rows())
@@ -70,6 +70,7 @@ class Monitor:
             ledger.clock.now,
             ledger.window.start,
         )
+        scene.observations = observations
         self._threshold = ThresholdRule(scene, settings.threshold, memories["threshold"], hotspots)
         rules: dict[str, Rule] = {
             "threshold": self._threshold,
@@ -117,10 +118,7 @@ class Monitor:
         if len(rows) < len(table):
             self._gather()
             self._rewrite = True
-            kept = table.take(rows)
-            observations = self._scene.observations.take(kept, rows)
-            self._build(kept, self._hotspots.labels(rows))
-            self._scene.observations = observations
+            self._build(self._scene.observations.take(table.take(rows), rows), self._hotspots.labels(rows))
 
     def _gather(self) -> tuple[NDArray[np.int32], list[Descent]]:
         """Bring memories and the head up to date. Returns the rows and the lineage that changed."""

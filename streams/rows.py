@@ -14,6 +14,7 @@ from models.units import NEVER, SECOND
 from streams.events import Incident
 
 Version = tuple[np.void, bytes]  # a row, and its packed details
+Content = tuple[int | float | bytes, ...]
 
 _encode = msgspec.json.Encoder(order="deterministic").encode
 _SEALED = b'{"sealed":"'
@@ -65,11 +66,9 @@ def seal(details: bytes) -> bytes:
     return _SEALED + hashlib.blake2b(details, digest_size=12).hexdigest().encode() + b'"}'
 
 
-def content(incident_id: str, row: np.void, details: bytes) -> bytes:
-    """A digest that is equal for equal content. How a time was spelled is not content."""
+def content(row: np.void, details: bytes) -> Content:
+    """What is equal between versions that say the same. How a time was spelled is not content."""
     time, time_end, reported, revision, lon, lat, _offset, category, area, _previous = row.item()
     if category < 0:
-        fields = [incident_id, max(revision, -1)]
-    else:
-        fields = [incident_id, revision, time, time_end, reported, lon, lat, category, area]
-    return hashlib.blake2b(_encode(fields) + seal(details), digest_size=12).digest()
+        return (max(revision, -1),)
+    return revision, time, time_end, reported, lon, lat, category, area, seal(details)
