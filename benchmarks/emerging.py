@@ -1,26 +1,33 @@
-"""The emerging rule alone, on a simulated city or on files: `python -m benchmarks.emerging [FILE...]`."""
+"""The emerging rule alone, on real and simulated cities: `python -m benchmarks.emerging [FILE...]`."""
 
 import sys
 
 import numpy as np
 
 from alerts.emerging.settings import EmergingSettings
+from benchmarks.data import PHILADELPHIA
 from benchmarks.timing import best_of, report
 from models.emerging.scan import FlareScan
 from models.incidents import IncidentTable
 from models.units import DAY
 from models.window import Changes
 from nearwatch.backtest.past import Past
-from nearwatch.inputs import as_table
+from nearwatch.inputs import read_inputs
 from nearwatch.simulator.city import City
 
 SETTINGS = EmergingSettings()
 
 
 def rule_seconds(table: IncidentTable) -> float:
-    """Every incident in one batch, with the alerts and their evidence."""
+    """Every incident in one batch, with the alerts and their evidence but no offenders."""
     run = Past.of(table, None).runner()
     return best_of(lambda: run([SETTINGS]))
+
+
+def cost(name: str, table: IncidentTable) -> None:
+    updates = len(Past.of(table, None).runner()([SETTINGS])[0])
+    each = f"{rule_seconds(table) / len(table) * 1e6:.1f} µs an incident, with {updates:,} alerts and updates"
+    report(f"Emerging rule, {name}, {len(table):,} incidents", each, "3 µs")
 
 
 def scan_of(table: IncidentTable, rows: int) -> FlareScan:
@@ -45,9 +52,12 @@ def crowd(count: int, metres: float) -> IncidentTable:
 
 
 def main() -> None:
-    table = as_table(sys.argv[1:]) if sys.argv[1:] else City(per_day=550, boost=0.02, solved=0).table()
+    if files := sys.argv[1:] or PHILADELPHIA:
+        cost("the given files" if sys.argv[1:] else "Philadelphia", read_inputs(files).table)
+    cost("ten simulated years, a fifth in series", City(3650, 41, solved=0).table())
+    table = City(per_day=550, boost=0.02, solved=0).table()
+    cost("one simulated year, a fiftieth in series", table)
     size = len(table)
-    report(f"Emerging rule, {size:,} incidents", f"{rule_seconds(table) / size * 1e6:.2f} µs each", "3 µs")
     report("Its scan, one incident a call", f"{one_at_a_time(table, min(5000, size)) * 1e6:.1f} µs each")
     report(
         f"Rebuild from {size:,} rows", f"{best_of(lambda: scan_of(table, size)) * 1e3:.0f} ms", "under 100 ms"

@@ -44,15 +44,6 @@ def known_value(attribute: str, value: Any) -> str | None:
     return text.strip() if attribute == "id" else folded
 
 
-def offender_id(offender: dict[str, Any]) -> str | None:
-    """An offender's id, unless it is absent or a placeholder that would link strangers.
-
-    >>> offender_id({"id": 17}), offender_id({"id": "UNKNOWN"}), offender_id({"age": 30})
-    ('17', None, None)
-    """
-    return known_value("id", offender.get("id"))
-
-
 def _text(value: Any) -> str:
     if isinstance(value, str):
         return value

@@ -22,7 +22,7 @@ class FollowOn:
     def counts(self, alerts: list[Told]) -> Floats:
         """For each alert: the incidents that followed it, and the number expected."""
         counts = np.zeros((len(alerts), 2))
-        for row, (alert, at, _) in zip(counts, alerts, strict=True):
+        for row, (alert, at, *_) in zip(counts, alerts, strict=True):
             time, xyz = self._of[alert.category or ""]
             edges = np.searchsorted(time, [at - BEHIND, at - AHEAD, at, at + AHEAD], side="right")
             first, last, now, end = edges.tolist()

@@ -5,6 +5,7 @@ from datetime import tzinfo
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from alerts.alert import Alert
@@ -20,9 +21,10 @@ Records = NDArray[np.void]  # of dtype ROW, with codes of `categories`
 
 
 class Told(NamedTuple):
-    alert: Alert
+    alert: Alert  # without its evidence, which would cost a third more time to keep
     time: int  # when the incident behind it was released
     first: bool  # raised, and not merely updated
+    listed: tuple[str, ...] = ()  # the ids of its incidents
 
 
 def released(records: Records) -> NDArray[np.int64]:
@@ -87,7 +89,10 @@ class Past:
 
             def emit(alert: Alert) -> None:
                 if not alert.ended:
-                    told.append(Told(alert, int(clock[steps[-1]]), alert.id not in seen))
+                    listed = tuple([incident["id"] for incident in alert.evidence["incidents"]])
+                    told.append(
+                        Told(replace(alert, evidence={}), clock.item(steps[-1]), alert.id not in seen, listed)
+                    )
                     seen.add(alert.id)
 
             scene = Scene("backtest", table, HotspotSettings(), _NoHotspots(), emit, self.zone, NEVER, NEVER)

@@ -1,6 +1,6 @@
 """Simulated series planted in real history, to see how many the rule would have caught in time."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 
 import numpy as np
 
@@ -36,11 +36,11 @@ class Planting:
     def flagged(self, told: list[Told]) -> Counter[str]:
         """The series of each category that were flagged in time."""
         found = set()
-        for alert, time, _ in told:
-            listed: defaultdict[int, int] = defaultdict(int)
-            for incident in alert.evidence["incidents"]:
-                listed[(int(incident["id"]) - self._first) // SIZE] += 1
-            found |= {s for s, n in listed.items() if s >= 0 and n >= LISTED and time <= self._deadlines[s]}
+        for one in told:
+            listed = Counter((int(name) - self._first) // SIZE for name in one.listed)
+            found |= {
+                s for s, n in listed.items() if s >= 0 and n >= LISTED and one.time <= self._deadlines[s]
+            }
         return Counter(self._categories[series] for series in found)
 
 
