@@ -48,7 +48,7 @@ def endless_feed(incidents: Sequence[Incident]) -> Feed:
         shift, replace = timedelta(DAYS * lap), msgspec.structs.replace
         for start in range(0, len(incidents), BATCH):
             yield [
-                replace(e, id=f"{e.id}-{lap}", time=e.time + shift, time_end=None, reported=None)
+                replace(e, id=f"{e.id}-{lap}", time=e.time and e.time + shift, time_end=None, reported=None)
                 for e in incidents[start : start + BATCH]
             ]
 
@@ -120,13 +120,19 @@ def in_a_browser(server: Served, feed: Feed) -> None:
         report("A console opens", f"queue in {queue:.1f} s, map in {drawn:.1f} s")
         (sender := threading.Thread(target=trickle)).start()
         page.evaluate(WATCH_TASKS)
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+        start = time.perf_counter()
         for key in "jjjjj":  # each opens an alert, and moves the map to it
             page.keyboard.press(key)
             page.wait_for_timeout(2000)
         stop.set()
         sender.join()
+        spent = {each["name"]: each["value"] for each in devtools.send("Performance.getMetrics")["metrics"]}
+        share = spent["ScriptDuration"] / (time.perf_counter() - start)
+        report(f"Its scripts, moving between alerts at {BATCH} events/s", f"{share:.0%} of a core")
         longest = f"{page.evaluate('longest') or 'under 50'} ms"
-        report(f"Its longest pause at {BATCH} events/s, with graphics emulated on the CPU", longest)
+        report("Its longest pause, waiting for graphics that are emulated on the CPU", longest)
 
 
 def measure(server: Served) -> None:

@@ -24,13 +24,15 @@ ROUTES = (
 def measure(server: Served, size: int, people: int) -> dict[str, str]:
     incidents, admin = window_of(size), server.admin
     spare = incidents[-len(ROUTES) :]
-    cohort = Cohort(people=people, end=incidents[-1].time)
+    end = incidents[-1].time
+    assert end
+    cohort = Cohort(people=people, end=end)
     admin.post("/api/risk/model", json={"model": msgspec.to_builtins(simulated_model(0))}).raise_for_status()
     server.send(cohort.events, "supervision", backfill=True)
     server.send(incidents[: -size // 10], backfill=True)
     server.send(incidents[-size // 10 : -len(spare)])
     names = {
-        "past": f"{incidents[-1].time - timedelta(7):%Y-%m-%dT%H:%M:%SZ}",
+        "past": f"{end - timedelta(7):%Y-%m-%dT%H:%M:%SZ}",
         "hotspot": admin.get("/api/hotspots?active=true").json()["features"][0]["id"],
         "incident": incidents[-size // 10].id,
         "alert": admin.get("/api/alerts?kind=offender_series").json()["alerts"][0]["id"],
