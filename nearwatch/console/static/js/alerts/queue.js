@@ -45,6 +45,14 @@ const row = (alert) =>
     ),
   );
 
+const lessMotion = matchMedia("(prefers-reduced-motion: reduce)");
+
+const flash = (element) =>
+  element?.animate(
+    { background: ["var(--flash)", "none"] },
+    { duration: 4000, easing: lessMotion.matches ? "step-end" : "linear" },
+  );
+
 export function alertQueue(title, signal) {
   const [states, notices, list, end] = [h(".tabs"), h("div"), h("ul.rows"), h(".list-end")];
   const rows = new WeakMap(); // an alert that has not changed keeps its element, and so a click in progress
@@ -99,12 +107,7 @@ export function alertQueue(title, signal) {
   }
 
   on("alerts filters", render, signal);
-  on(
-    "calling",
-    (alerts) =>
-      alerts.map((alert) => rows.get(alert)?.animate({ background: ["var(--flash)", "none"] }, 4000)),
-    signal,
-  );
+  on("calling", (alerts) => alerts.map((alert) => flash(rows.get(alert))), signal);
   return {
     node: h(
       "section.list",

@@ -84,7 +84,7 @@ export function dataLayers({ colouring, layers }, labelAreas, beatName = "name")
   const bySize = (small, large) => [
     "*",
     ["interpolate", ["linear"], ["get", "size"], 10, small, 60, (small + 3 * large) / 4, 200, large],
-    ["case", ["!", ["to-boolean", ["global-state", "category"]]], 1, OF_OPEN_CATEGORY, 1, 0.25],
+    ["case", ["!", ["to-boolean", ["global-state", "category"]]], 1, OF_OPEN_CATEGORY, 1, 0.5],
   ];
   return [
     line("beats", "beats", beats, colour("muted"), 1, { "line-opacity": 0.55 }),
