@@ -1,15 +1,15 @@
 """From an event's sending to its alert's arrival at a webhook, under 1,000 events a second.
 
 The load is Philadelphia's year, sped up. Among it are simulated offender series, whose third incidents are
-timed. The peer is the same feed read straight back from Kafka. Neither waits to fill a batch.
+timed. The peer is the same feed read straight back from Kafka. Both batch over `kafka.linger`.
 """
 
 import asyncio
-import json
 import multiprocessing
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -20,7 +20,7 @@ from benchmarks.data import philadelphia
 from benchmarks.pipeline import fresh_settings
 from benchmarks.timing import report
 from streams.events import Incident
-from streams.kafka.client import connected, connection, ensure_topics, new_producer
+from streams.kafka.client import connected, connection, ensure_topics, new_producer, paced
 from streams.kafka.settings import KafkaSettings
 from tests.alerts.delivery.receivers import webhook
 from tests.deployment import Deployment
@@ -67,9 +67,13 @@ def bare(kafka: KafkaSettings, messages: list[Message], sender: ProcessPoolExecu
         consumer = AIOKafkaConsumer(kafka.topics.incidents, **connection(kafka), auto_offset_reset="earliest")
         sending, arrived = sender.submit(send, kafka, messages), {}
         async with connected(consumer, kafka):
-            while len(arrived) < len(messages):
-                arrived[json.loads((await consumer.getone()).value)["id"]] = time.monotonic()
-        return [arrived[probe] - sent for probe, sent in sending.result().items()]
+            async for fetched in paced(consumer, kafka.linger, RATE):
+                for record in chain(*fetched.values()):
+                    arrived[record.value] = time.monotonic()
+                if len(arrived) == len(messages):
+                    break
+        values = dict(messages)
+        return [arrived[values[probe]] - sent for probe, sent in sending.result().items()]
 
     return asyncio.run(run())
 

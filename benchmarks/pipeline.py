@@ -4,6 +4,7 @@ import asyncio
 import json
 import multiprocessing
 import os
+import signal
 import tempfile
 import time
 from multiprocessing.connection import Connection
@@ -12,11 +13,11 @@ from pathlib import Path
 import msgspec
 
 from benchmarks.data import philadelphia
-from benchmarks.timing import report
+from benchmarks.timing import report, seconds
 from streams.events import Incident
 from streams.kafka.app import plain_app
 from streams.kafka.settings import KafkaSettings, Topics
-from tests.deployment import Deployment
+from tests.deployment import Deployment, router_of
 from tests.services import Broker, RedisServer, until
 
 WARM_UP = 20_000
@@ -24,7 +25,7 @@ WARM_UP = 20_000
 
 def fresh_settings(broker: Broker, tag: str) -> KafkaSettings:
     topics = Topics(**{field: f"{tag}-{field}" for field in Topics.__struct_fields__})
-    return KafkaSettings(servers=broker.address, group=tag, topics=topics)
+    return KafkaSettings(servers=broker.address, group=tag, topics=topics, session_timeout=30)
 
 
 def plain_agent(kafka: KafkaSettings, count: int, answer: Connection) -> None:
@@ -57,15 +58,17 @@ def plain_rate(kafka: KafkaSettings, count: int) -> float:
 
 
 def backlog_rate(deployment: Deployment, events: list[Incident]) -> float:
-    """Events a second through one worker, from a full topic. The first tenth warms up its compiled code."""
-    deployment.send(events)
-    worker = deployment.start("worker")
-    counted = until(lambda: (done := deployment.total()) > len(events) // 10 and done, every=0.02)
-    start = time.perf_counter()
-    until(lambda: deployment.total() == len(events), every=0.02)
-    rate = (len(events) - counted) / (time.perf_counter() - start)
-    worker.kill()
-    return rate
+    """Events a second through a running worker and its router, which is held while the topic is filled."""
+    (worker,) = deployment.workers(1)
+    deployment.send(events[:1])
+    until(deployment.total)
+    router = router_of(worker)
+    os.kill(router, signal.SIGSTOP)
+    try:
+        deployment.send(events[1:])
+    finally:
+        os.kill(router, signal.SIGCONT)
+    return len(events) / seconds(lambda: until(lambda: deployment.total() == len(events), every=0.1))
 
 
 def main() -> None:

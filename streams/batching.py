@@ -1,10 +1,12 @@
 """Sorting checked events into batches, one for each jurisdiction."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby
 from operator import attrgetter
 
-from streams.events import Batch, Event, Rejection, Stream
+from msgspec.structs import replace
+
+from streams.events import Batch, Event, Rejection, Stream, Tick
 
 
 def by_jurisdiction(
@@ -22,3 +24,21 @@ def by_jurisdiction(
                 batches[name] = Batch(jurisdiction=name, received=received, backfill=backfill)
             getattr(batches[name], field).extend(own)
     return list(batches.values())
+
+
+def rejoined(inputs: Iterable[Batch | Tick]) -> Iterator[Batch | Tick]:
+    """The inputs, with each batch of incidents that was cut up for Kafka in one piece again.
+
+    >>> parts = [Batch(jurisdiction="a", received=at, incidents=[n]) for n, at in enumerate([1, 1, 2])]
+    >>> [batch.incidents for batch in rejoined(parts)]
+    [[0, 1], [2]]
+    """
+
+    def origin(item: Batch | Tick) -> object:
+        if isinstance(item, Tick) or item.supervision or item.commands or item.rejections:
+            return object()  # equal to nothing else
+        return item.jurisdiction, item.received, item.backfill
+
+    for _, group in groupby(inputs, origin):
+        first, *rest = parts = list(group)
+        yield replace(first, incidents=list(chain(*(part.incidents for part in parts)))) if rest else first

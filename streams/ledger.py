@@ -8,17 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.geometry import Space, on_earth
-from models.incidents import IncidentTable
+from models.incidents import ROW, IncidentTable
 from models.rolling import NO_ROW, RollingWindow
 from models.units import DAY, NEVER, SECOND
 from models.window import Changes
 from streams.events import Incident
 from streams.identity import standing_revision
-from streams.rows import Content, Version, content, pack_details, to_rows
+from streams.rows import Content, Version, content, fill_rows, pack_details
 from streams.settings import CategorySettings
 
 SWEEP_DAYS = 60  # of event time between two looks for rows to forget
 FEW_VERSIONS = 4  # so many are quicker to look up again than worth remembering
+SLICE = 1024  # incidents are read a field at a time, and so many stay in the processor's cache
 ALL_DAYS = 1_000_000
 QUIET = 30 * SECOND  # how long a feed must pause before the wall clock moves its time on
 
@@ -67,10 +68,8 @@ class Ledger:
     def take(self, incidents: Sequence[Incident], received: int | None) -> tuple[Changes, Tally]:
         """Apply incidents in order. Stops early once a sweep is due; the tally says how many were taken."""
         table, base, newest = self.table, len(self.table), self.window.newest
-        rows = to_rows(incidents, table)
-        due = (table.group_codes()[rows["category"]] >= 0) & (rows["time"] >= self.clock.next_sweep)
-        stops = self._sweeps and bool(due.any())
-        incidents = incidents[: due.argmax() + 1] if stops else incidents
+        rows, stops = self._rows_until_sweep(incidents)
+        incidents = incidents[: len(rows)]
         details = pack_details(incidents)
         kept = self._identify(incidents, rows, details)
         self.sweep_due = stops and kept[-1:] == [len(incidents) - 1]
@@ -89,6 +88,17 @@ class Ledger:
             self.clock.arrived = received
         filtered = int(np.count_nonzero(table.rows["category"][base:][~counts] >= 0))
         return changes, Tally(len(kept) - filtered, len(incidents) - len(kept), filtered)
+
+    def _rows_until_sweep(self, incidents: Sequence[Incident]) -> tuple[NDArray[np.void], bool]:
+        """The incidents as rows, and whether they stop at one that would make a sweep due."""
+        rows = np.zeros(len(incidents), ROW)
+        for start in range(0, len(incidents), SLICE):
+            part = rows[start : start + SLICE]
+            fill_rows(part, incidents[start : start + SLICE], self.table)
+            due = (self.table.group_codes()[part["category"]] >= 0) & (part["time"] >= self.clock.next_sweep)
+            if self._sweeps and due.any():
+                return rows[: start + due.argmax() + 1], True
+        return rows, False
 
     def _identify(
         self, incidents: Sequence[Incident], rows: NDArray[np.void], details: dict[int, bytes]

@@ -26,8 +26,8 @@ from streams.stores.store import Commit, Store
 
 RULES = ("threshold", "series", "emerging", "flows", "feed")
 
-# Incidents are taken this many at a time, so that working arrays stay in the processor's cache.
-CHUNK = 8192
+# Incidents are taken this many at a time. In a long run, flows are tested while the other rules work.
+CHUNK = 32_768
 
 
 class Monitor:

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from models.incidents import ROW, Details, IncidentTable
+from models.incidents import Details, IncidentTable
 from models.units import NEVER, SECOND
 from streams.events import Incident
 
@@ -20,12 +20,11 @@ _encode = msgspec.json.Encoder(order="deterministic").encode
 _SEALED = b'{"sealed":"'
 
 
-def to_rows(incidents: Sequence[Incident], table: IncidentTable) -> NDArray[np.void]:
-    """Checked incidents as rows, with the table's codes for their names.
+def fill_rows(rows: NDArray[np.void], incidents: Sequence[Incident], table: IncidentTable) -> None:
+    """Write checked incidents into `rows`, with the table's codes for their names.
 
     A retraction that gave no revision has a negative one: `~n`, where n is the revision that it withdrew.
     """
-    rows = np.zeros(len(incidents), ROW)
     times = [incident.time for incident in incidents]
     rows["time"] = _micros(times)
     rows["time_end"] = _micros([incident.time_end for incident in incidents])
@@ -39,7 +38,6 @@ def to_rows(incidents: Sequence[Incident], table: IncidentTable) -> NDArray[np.v
     rows["offset"] = list(map(seconds.__getitem__, offsets))
     rows["category"] = table.categories.codes([None if i.retracted else i.category for i in incidents])
     rows["area"] = table.areas.codes([incident.area for incident in incidents])
-    return rows
 
 
 def _micros(moments: list[datetime | None]) -> NDArray[np.int64] | int:

@@ -1,7 +1,8 @@
 """Workers on a real Kafka and Redis, and ways to see what they did."""
 
 import asyncio
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import httpx
 from aiokafka import AIOKafkaConsumer, TopicPartition
@@ -82,6 +83,19 @@ class Deployment(ExitStack):
 
     def total(self, outcome="accepted", stream="incidents"):
         return sum(status[stream][outcome] for status in self.views.statuses().values())
+
+
+def router_of(worker):
+    """The process id of a worker's router, once it has one."""
+
+    def routers():
+        with suppress(OSError):
+            children = (
+                Path(f"/proc/{worker.process.pid}/task/{worker.process.pid}/children").read_text().split()
+            )
+            return [int(c) for c in children if b"spawn_main" in Path(f"/proc/{c}/cmdline").read_bytes()]
+
+    return until(routers)[0]
 
 
 def metric(server, name):

@@ -2,11 +2,12 @@
 
 import asyncio
 import ssl
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from aiokafka import AIOKafkaProducer, errors
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord, TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.helpers import create_ssl_context
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
@@ -17,6 +18,9 @@ from streams.stores.store import StoreUnavailable
 
 MAX_MESSAGE_BYTES = 4 * 1024 * 1024
 WEEK_MS = 7 * 24 * 3600 * 1000
+FEW_RECORDS = 1000
+
+Fetched = dict[TopicPartition, list[ConsumerRecord]]
 
 
 class KafkaUnavailable(StoreUnavailable):
@@ -62,6 +66,22 @@ async def connected(client: Any, settings: KafkaSettings) -> AsyncIterator[Any]:
             await asyncio.wait_for(
                 client.close() if isinstance(client, AIOKafkaAdminClient) else client.stop(), 5
             )
+
+
+async def paced(consumer: AIOKafkaConsumer, linger: float, most: int) -> AsyncIterator[Fetched]:
+    """Records as they come, but no more often than each `linger` seconds unless there is a backlog.
+
+    Each batch costs every later stage about a millisecond, so a busy feed is quicker in fewer of them.
+    """
+    while True:
+        fetched = await consumer.getmany(timeout_ms=1000, max_records=most)
+        again = time.monotonic() + linger
+        if 0 < sum(map(len, fetched.values())) < FEW_RECORDS:
+            consumer.pause(*consumer.assignment())  # or it would fetch the very next record by itself
+        yield fetched
+        if consumer.paused():
+            await asyncio.sleep(again - time.monotonic())
+            consumer.resume(*consumer.paused())
 
 
 def new_producer(settings: KafkaSettings) -> AIOKafkaProducer:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 import msgspec
 
+from streams.batching import rejoined
 from streams.checks import wall_clock
 from streams.events import Batch, Tick
 from streams.kafka.record import Routed, decode_routed, partition_of
@@ -67,7 +68,7 @@ class Partition:
         inputs: list[Batch | Tick] = [item for each in routed if (item := each.batch or each.tick)]
         position.sent, position.committed = routed[-1].sent, wall_clock()
         position.lost += sum(each.lost for each in routed)
-        outcome = self._processor.process(inputs, self._guarded(position))
+        outcome = self._processor.process(rejoined(inputs), self._guarded(position))
         self._moved(position)
         return outcome, routed[0].sent
 

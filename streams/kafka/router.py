@@ -17,7 +17,7 @@ from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, ConsumerRecord
 from streams.batching import by_jurisdiction
 from streams.checks import Gate, wall_clock
 from streams.events import Batch, Stream, Tick
-from streams.kafka.client import connected, connection, new_producer
+from streams.kafka.client import MAX_MESSAGE_BYTES, connected, connection, new_producer, paced
 from streams.kafka.record import Recorder, Routed
 from streams.kafka.sending import BACKFILL_HEADER
 from streams.kafka.settings import KafkaSettings
@@ -26,7 +26,7 @@ from streams.settings import Zones
 
 log = logging.getLogger(__name__)
 
-RECORDS_AT_ONCE = 4000
+RECORDS_AT_ONCE = 25_000
 COMMIT_SECONDS = 0.5
 
 
@@ -55,6 +55,7 @@ class Router(ConsumerRebalanceListener):
             isolation_level="read_committed",
             session_timeout_ms=session_ms,
             heartbeat_interval_ms=session_ms // 10,
+            max_partition_fetch_bytes=MAX_MESSAGE_BYTES,
             metadata_max_age_ms=30_000,
         )
         consumer.subscribe(list(self._streams), listener=self)
@@ -65,8 +66,7 @@ class Router(ConsumerRebalanceListener):
                 tasks.create_task(self._keep_time())
 
     async def _route(self) -> None:
-        while True:
-            fetched = await self._consumer.getmany(timeout_ms=1000, max_records=RECORDS_AT_ONCE)
+        async for fetched in paced(self._consumer, self._settings.linger, RECORDS_AT_ONCE):
             wall = wall_clock()
             await self._recorder.record(
                 batch for source, records in fetched.items() for batch in self._batches(source, records, wall)

@@ -24,6 +24,7 @@ class KafkaSettings(Section):
         None  # default: 3, or as many as there are brokers
     )
     session_timeout: Annotated[float, Meta(ge=1, le=300)] = 10  # seconds until a dead worker is replaced
+    linger: Annotated[float, Meta(ge=0, le=10)] = 0.02  # seconds over which a busy feed is batched
     tls: bool = False
     ca_file: str | None = None
     cert_file: str | None = None

@@ -22,7 +22,7 @@ from streams.stores.store import Conflict, Store, StoreUnavailable
 log = logging.getLogger(__name__)
 
 QUEUED_MESSAGES = 512
-QUEUED_BYTES = 4 * 1024 * 1024  # as much as goes into one commit
+QUEUED_BYTES = 16 * 1024 * 1024  # as much as goes into one commit
 GAP_SECONDS = 5
 SECONDS_BUCKETS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 

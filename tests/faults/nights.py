@@ -33,7 +33,7 @@ from streams.stores.store import StoreUnavailable
 from streams.supervision.settings import RiskSettings
 from streams.views import Views
 from tests.alerts.delivery.receivers import webhook
-from tests.deployment import Deployment
+from tests.deployment import Deployment, router_of
 from tests.faults.checker import check
 from tests.faults.feed import Feed, model_file
 from tests.services import NEARWATCH, Broker, RedisServer, Server, environment, free_port, until
@@ -163,15 +163,8 @@ class KafkaNight(Night):
         worker.start()
 
     def kill_router(self):
-        worker = self.chance.choice(self.workers).process.pid
-
-        def routers():
-            with suppress(OSError):
-                children = Path(f"/proc/{worker}/task/{worker}/children").read_text().split()
-                return [int(c) for c in children if b"spawn_main" in Path(f"/proc/{c}/cmdline").read_bytes()]
-
         with suppress(ProcessLookupError):
-            os.kill(until(routers)[0], signal.SIGKILL)
+            os.kill(router_of(self.chance.choice(self.workers)), signal.SIGKILL)
 
     def pause_worker(self):
         process = self.chance.choice(self.workers).process
