@@ -1,8 +1,9 @@
 """Sorting checked events into batches, one for each jurisdiction."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby
+from itertools import groupby
 from operator import attrgetter
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -40,5 +41,7 @@ def rejoined(inputs: Iterable[Batch | Tick]) -> Iterator[Batch | Tick]:
         return item.jurisdiction, item.received, item.backfill
 
     for _, group in groupby(inputs, origin):
-        first, *rest = parts = list(group)
-        yield replace(first, incidents=list(chain(*(part.incidents for part in parts)))) if rest else first
+        parts: list[Any] = list(group)
+        if len(parts) > 1:
+            parts[0] = replace(parts[0], incidents=[each for part in parts for each in part.incidents])
+        yield parts[0]

@@ -30,7 +30,7 @@ KEPT_PAYLOAD_BYTES = 4096  # how much of a rejected event is kept for inspection
 EARLIEST = datetime(1900, 1, 1, tzinfo=UTC)
 LATEST_END = datetime(2200, 1, 1, tzinfo=UTC)
 
-_DECODERS = {
+_DECODERS: dict[Stream, Callable[[bytes], Event]] = {
     "incidents": msgspec.json.Decoder(Incident).decode,
     "supervision": msgspec.json.Decoder(SupervisionEvent).decode,
 }

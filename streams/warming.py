@@ -23,9 +23,11 @@ def rehearse() -> None:
     start = datetime(2000, 1, 1, tzinfo=UTC)
     # Scattered for long enough to make a baseline, and then a burst that every rule has a word about.
     scattered = [(n / 2, 10 + n * 7 % 23 / 100) for n in range(260)]
-    burst = [(130 + n / 20, 11 + n % 2 / 300) for n in range(30)]
+    burst = [(130 + n / 5, 11 + n % 3 / 200) for n in range(40)]
     incidents = [
         Incident(str(n), start + timedelta(day), lon, 50.0, "made up", offenders=[{"id": n % 9, "age": n}])
-        for n, (day, lon) in enumerate([*scattered, *burst, (150, 10)])
+        for n, (day, lon) in enumerate([*scattered, *burst, (146, 10), (150, 10)])
     ]
-    Processor(SqliteStore(), MonitorSettings()).process([Batch(jurisdiction="none", incidents=incidents)])
+    store = SqliteStore()
+    for part in (incidents[:-2], [Incident(incidents[-3].id, retracted=True), *incidents[-2:]]):
+        Processor(store, MonitorSettings()).process([Batch(jurisdiction="none", incidents=part)])

@@ -1,5 +1,7 @@
 """Incidents leave: cores are lost, borders move, and hotspots shrink, end or split."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -44,7 +46,7 @@ def leave(s: State, moves: NDArray[np.int32]) -> None:
 
 
 @step
-def _take_out(s: State, row: int) -> None:
+def _take_out(s: State, row: Any) -> None:
     remove(s.grid, row)
     count = neighbours(s, row)
     for other in s.lists[FOUND, :count]:

@@ -1,6 +1,7 @@
 """Hotspots of a window that changes."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,11 +78,12 @@ class LiveHotspots:
         table, grid = self.table, self._grid
         while self._step < stop:
             self._spots = with_room(self._spots, self._counters.item(state.SPOTS) + self._named * 9 // 8 + 8)
-            self._step, crossed = run_steps(
+            arguments: tuple[Any, ...] = (
                 *(table.xyz, table.time, table.group, self._reach, grid.cells, grid.entries, grid.used),
                 *(self._nodes, self._spots, self._lists, self._counters, self._names, self._name_ends),
                 *(self._descents, *self._changes, self._step, stop, size, growth),
             )
+            self._step, crossed = run_steps(*arguments)
             if count := self._counters.item(state.LINEAGE):
                 self._counters[state.LINEAGE] = 0
                 self.lineage += [

@@ -1,6 +1,7 @@
 """Telling the user why a first run is slow."""
 
 import time
+from functools import cache
 
 from numba.core import event
 
@@ -15,7 +16,7 @@ class _Announcer(event.Listener):
 
     def on_start(self, _: event.Event) -> None:
         if self._told is None:
-            remark("Compiling the numerical code, once for this installation. It takes about a minute.")
+            remark("Compiling the numerical code, once for this installation. It takes up to a minute or so.")
         elif time.monotonic() - self._told < REMIND_SECONDS:
             return
         else:
@@ -26,6 +27,7 @@ class _Announcer(event.Listener):
         pass
 
 
+@cache
 def announce_compiling() -> None:
     """From now on, say so whenever Numba has to compile. Code that comes from its cache says nothing."""
     event.register("numba:compile", _Announcer())

@@ -81,4 +81,8 @@ def load(
         notes.append("Times have no offset, so they are taken as written and shown as UTC; see --timezone.")
     for note in filter(None, notes):
         remark("".join(letter if letter.isprintable() else " " for letter in note))
+    if not live:
+        from nearwatch.cli.compiling import announce_compiling
+
+        announce_compiling()
     return inputs

@@ -70,7 +70,7 @@ def build_app(settings: KafkaSettings, claim: Claim, deliver: Deliver) -> faust.
         stream_buffer_maxsize=16,
         stream_wait_empty=False,
     )
-    app.transport.Consumer = Consumer
+    app.transport.Consumer = Consumer  # type: ignore[misc]
 
     @app.agent(app.topic(settings.topics.batches, value_serializer="raw", key_serializer="raw", acks=False))
     async def batches(stream: faust.StreamT[bytes]) -> None:

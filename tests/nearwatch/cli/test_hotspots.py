@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 
+import nearwatch
 from tests.nearwatch.cli.files import membership, run, written
 from tests.streams.files.samples import HEADER, event, json_lines, saved
 
@@ -117,3 +118,11 @@ def test_an_input_is_never_overwritten(tmp_path):
     path = saved(tmp_path, HEADER, "incidents.csv")
     assert "would overwrite" in run("hotspots", path, "--out", tmp_path).stderr
     assert path.read_text() == HEADER
+
+
+def test_python_gives_what_the_command_writes(tmp_path):
+    run("simulate", "--days", 30, "--out", tmp_path)
+    command = written("hotspots", tmp_path / "out", tmp_path / "incidents.jsonl", "--radius", 300)
+    found = nearwatch.find_hotspots(tmp_path / "incidents.jsonl", radius=300)
+    assert found.summary == command.summary
+    assert membership(found.incidents.to_dicts()) == membership(command.incidents) != set()
