@@ -13,7 +13,7 @@ from models.hotspots.labels import OUTSIDE, Descent, Labels
 from models.incidents import ROW, IncidentTable
 from streams.rows import seal
 from streams.settings import CategorySettings
-from streams.stores.store import Commit, Store
+from streams.stores.store import Commit, Store, StoreUnavailable
 
 LABEL = np.dtype([("row", "<i4"), ("hotspot", "<i8"), ("core", "?")])
 ROWS_PER_ENTRY = 50_000
@@ -26,6 +26,7 @@ CLUTTER_ALLOWED_PER_ROW = 200
 
 class Entry(msgspec.Struct, omit_defaults=True):
     fresh: bool = False  # forget all earlier entries
+    first: int = 0  # the number of its first row
     categories: list[str] = []  # names that take the next codes
     areas: list[str] = []
     ids: list[str] = []
@@ -72,6 +73,8 @@ class Replica:
         if entry.fresh:
             self._clear()
         table = self.table
+        if entry.first != len(table):
+            raise StoreUnavailable("a log of incidents does not add up; if this lasts, restore a backup")
         table.categories.codes(entry.categories)
         table.areas.codes(entry.areas)
         table.append(entry.ids, np.frombuffer(entry.rows, ROW).copy())
@@ -139,6 +142,7 @@ class Journal:
             self._write(commit, table, stop, entry)
 
     def _write(self, commit: Commit, table: IncidentTable, stop: int, entry: Entry) -> None:
+        entry.first = self._rows
         entry.categories = table.categories.names[self._categories :]
         entry.areas = table.areas.names[self._areas :]
         entry.ids, entry.rows = table.ids[self._rows : stop], table.rows[self._rows : stop].tobytes()

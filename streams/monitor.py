@@ -22,7 +22,7 @@ from streams.head import Head, memory_table
 from streams.journal import Journal, Replica
 from streams.ledger import Ledger, Tally
 from streams.settings import MonitorSettings
-from streams.stores.store import Commit, Store
+from streams.stores.store import Commit, Conflict, Store
 
 RULES = ("threshold", "series", "emerging", "flows", "feed")
 
@@ -45,6 +45,8 @@ class Monitor:
         self._memories = {rule: Memory(store.items(memory_table(jurisdiction, rule))) for rule in RULES}
         replica = Replica(jurisdiction, settings.categories)
         replica.catch_up(store)
+        if replica.entry != head.entry:
+            raise Conflict("another processor wrote while this one was loading")
         self._journal, self._lineage = Journal(replica), replica.lineage
         self._rewrite = False
         self._build(Observations(replica.table, settings.hotspots.attributes), replica.labels)

@@ -1,5 +1,6 @@
 """The deployed store: Redis 7 or later. A table is a hash, a log is a stream, and a commit is one script."""
 
+import hashlib
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -8,6 +9,7 @@ from typing import Any
 
 import redis
 from redis.backoff import NoBackoff
+from redis.exceptions import NoPermissionError, NoScriptError
 from redis.retry import Retry
 
 from models.errors import InputError
@@ -31,8 +33,9 @@ for i, name in ipairs(KEYS) do
 end
 return 0
 """
+_COMMIT_SHA = hashlib.sha1(_COMMIT.encode()).hexdigest()
 _LOG_ACTIONS = {"append", "trim", "skip"}
-_FSYNC_PATIENCE = 30  # seconds
+_PATIENCE = 30  # seconds for the disk
 
 
 class RedisStore(Store):
@@ -41,7 +44,6 @@ class RedisStore(Store):
     def __init__(self, settings: RedisSettings) -> None:
         self._prefix = settings.prefix
         self._client: Any = _connect(settings)
-        self._commit = self._client.register_script(_COMMIT)
         self._syncing = threading.Lock()
         self._synced_from = 0.0
         with _reaching():
@@ -88,9 +90,34 @@ class RedisStore(Store):
             keys.append(self._log(name) if action in _LOG_ACTIONS else self._table(name))
             arguments += (action, key, value)
         with _reaching():
-            failed = self._commit(keys, arguments)
+            try:
+                failed = self._client.evalsha(_COMMIT_SHA, len(keys), *keys, *arguments)
+            except NoScriptError:  # Redis has started since anyone last committed
+                self._renew_log()
+                failed = self._client.eval(_COMMIT, len(keys), *keys, *arguments)
         if failed:
             raise Conflict(list(commit.expected)[failed - 1][0])
+
+    def _renew_log(self) -> None:
+        """Have a restarted Redis rewrite its append-only file before anything is added to it.
+
+        Redis mends a file that a power cut tore by dropping its last command, which can leave a commit
+        open. At the following restart it would apply that half of a commit, and lose later writes.
+        """
+        deadline = time.monotonic() + _PATIENCE
+        while time.monotonic() < deadline:
+            info = self._client.info("persistence", "keyspace")
+            if not (info["aof_rewrite_in_progress"] or info["aof_rewrite_scheduled"]):
+                renewed = info["aof_rewrites"] and info["aof_last_bgrewrite_status"] == "ok"
+                if renewed or not any(name.startswith("db") for name in info):
+                    return
+                try:
+                    self._client.bgrewriteaof()
+                except redis.ResponseError as error:
+                    if isinstance(error, NoPermissionError) or "unknown command" in str(error):
+                        return  # a hosted service, which looks after its own files
+            time.sleep(0.02 if info["aof_last_bgrewrite_status"] == "ok" else 1)
+        raise StoreUnavailable("Redis has yet to rewrite its append-only file after a restart")
 
     def sync(self) -> None:
         """Under `everysec`, wait out the next fsync. WAITAOF would only cover one connection's writes."""
@@ -108,7 +135,7 @@ class RedisStore(Store):
 
     def _quiet_info(self, not_before: int) -> dict[str, Any]:
         """INFO, from the first moment after `not_before` by Redis's clock at which no fsync is under way."""
-        for _ in range(_FSYNC_PATIENCE * 50):
+        for _ in range(_PATIENCE * 50):
             info = self._client.info("server", "persistence")
             if info["aof_last_write_status"] != "ok":
                 break

@@ -130,7 +130,7 @@ class KafkaNight(Night):
         self.store, self.server = self.deployment.store, self.deployment.start("serve")
         self.workers = self.deployment.workers(2)
         self.sign_up()
-        self.set_up_bytes = self.redis_log().stat().st_size
+        self.set_up = {self.redis_log(): self.redis_log().stat().st_size}  # the feed's token must survive
 
     def send(self, stream, events):
         def produce():
@@ -183,12 +183,15 @@ class KafkaNight(Night):
         self.broker.start()
 
     def redis_log(self):
-        return next(self.redis.folder.glob("appendonlydir/*.incr.aof"))
+        return max(
+            self.redis.folder.glob("appendonlydir/*.incr.aof"), key=lambda file: int(file.suffixes[1][1:])
+        )
 
     def cut_redis_log(self):
         self.redis.kill()
-        size = self.redis_log().stat().st_size
-        os.truncate(self.redis_log(), max(self.set_up_bytes, size - self.chance.choice([10, 5000, 300_000])))
+        log = self.redis_log()
+        kept = log.stat().st_size - self.chance.choice([10, 5000, 300_000])
+        os.truncate(log, max(self.set_up.get(log, 0), kept))
         self.redis.start()
 
     def fill_redis(self):

@@ -106,3 +106,37 @@ def test_what_is_deleted_soon_leaves_the_embedded_stores_files(tmp_path, monkeyp
         store.commit(commit)
         traces.append(any(b"a secret" in file.read_bytes() for file in tmp_path.iterdir()))
     assert (traces[0], traces[-1]) == (True, False)
+
+
+@pytest.mark.parametrize("cut", [3, 40, 120])
+def test_a_commit_that_a_power_cut_tore_never_comes_back(redis_server, cut):
+    def append(*values):
+        commit = Commit()
+        for value in values:
+            commit.append("log", value)
+        store.commit(commit)
+
+    store = RedisStore(RedisSettings(url=redis_server.url))
+    append(b"kept")
+    append(b"torn", b"torn", b"torn")
+    redis_server.kill()
+    (file,) = redis_server.folder.glob("appendonlydir/*.incr.aof")
+    file.write_bytes(file.read_bytes()[:-cut])
+    redis_server.start()
+    store = RedisStore(RedisSettings(url=redis_server.url))
+    append(b"later", b"later")
+    redis_server.kill()
+    redis_server.start()
+    store = RedisStore(RedisSettings(url=redis_server.url))
+    assert store.read("log") == [(1, b"kept"), (2, b"later"), (3, b"later")]
+
+
+def test_a_redis_that_forbids_a_rewrite_still_takes_commits(tmp_path):
+    commit = Commit()
+    commit.append("log", b"entry")
+    server = RedisServer(tmp_path, "--rename-command", "BGREWRITEAOF", "")
+    for count in (1, 2):
+        with server:
+            store = RedisStore(RedisSettings(url=server.url))
+            store.commit(commit)
+            assert store.last("log") == count
