@@ -10,13 +10,14 @@ from pathlib import Path
 
 import pandas as pd
 import polars as pl
+from msgspec.structs import replace
 
+from benchmarks.data import PHILADELPHIA, philadelphia
+from benchmarks.hotspots import incdbscan_rate
 from benchmarks.timing import best_of, report, seconds
 from nearwatch.inputs import read_inputs
 from nearwatch.outputs import write_json_lines
 from nearwatch.simulator.city import City
-
-PHILADELPHIA = sorted((Path(__file__).parents[2] / "shared/data/philadelphia").glob("*.csv.gz"))
 
 
 def with_pandas(paths: list[Path]) -> None:
@@ -60,6 +61,19 @@ def command(*arguments: object) -> float:
     return seconds(lambda: subprocess.run(argv, check=True, capture_output=True))
 
 
+def replay(what: str, count: int, *arguments: object) -> None:
+    taken, peer = command("replay", *arguments), incdbscan_rate()
+    report(
+        f"`replay`, {what}", f"{taken:.1f} s, {count / taken / peer:.0f}x incdbscan ({peer:.0f}/s)", "100x"
+    )
+
+
+def start_up() -> None:
+    ours = min(command("--help") for _ in range(20))
+    bare = best_of(lambda: subprocess.run([sys.executable, "-c", "pass"], check=True), 20)
+    report("`--help`", f"{ours * 1000:.0f} ms, {ours / bare:.1f}x a bare interpreter", "5x at most")
+
+
 def commands(folder: Path, days: int) -> None:
     feed, out = folder / "incidents.jsonl", ("--out", folder / "out")
     command("simulate", "--days", 200, "--out", folder)
@@ -70,15 +84,19 @@ def commands(folder: Path, days: int) -> None:
         f"{command('simulate', '--days', days, '--per-day', 41, '--out', folder):.1f} s",
     )
     report(f"`hotspots`, {size}", f"{command('hotspots', feed, *out):.1f} s")
-    report(f"`replay`, {size}", f"{command('replay', feed, *out):.1f} s", "under 5 s for ten years")
-    for name in ("hotspots", "replay") if PHILADELPHIA else ():
+    replay(f"{size}, a fifth in series", days * 41, feed, *out)
+    year = philadelphia()
+    stretched = [replace(each, time=year[-1].time - 10 * (year[-1].time - each.time)) for each in year]
+    write_json_lines(stretched, feed)
+    replay(f"Philadelphia's {len(year):,} incidents stretched over ten years", len(year), feed, *out)
+    for name in ("hotspots", "replay"):
         report(f"`{name}`, twelve Philadelphia files", f"{command(name, *PHILADELPHIA, *out):.1f} s")
 
 
 def main() -> None:
     days = 730 if "--quick" in sys.argv else 3650
-    if PHILADELPHIA:
-        portal_files()
+    start_up()
+    portal_files()
     report("Simulating a million incidents", f"{seconds(lambda: City(1000, 1000)):.1f} s")
     with tempfile.TemporaryDirectory() as folder:
         formats(Path(folder), days // 10)
