@@ -4,7 +4,7 @@ import multiprocessing
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +19,11 @@ from streams.settings import MonitorSettings
 from streams.stores.sqlite import SqliteStore
 from streams.stores.store import Commit
 from streams.views import Views
-from tests.longevity import years
-from tests.oracle import START
+from streams.warming import rehearse, spare_the_collector
 
+START = datetime(2016, 1, 1, tzinfo=UTC)
 SETTINGS = MonitorSettings()
-BATCH = 4000  # as the router makes them
+BATCH = 25_000  # as the router makes them in a backlog
 
 
 def feed(processor: Processor, incidents: list[Incident], name: str = "default") -> list[float]:
@@ -36,8 +36,9 @@ def feed(processor: Processor, incidents: list[Incident], name: str = "default")
 
 
 def warm(store: SqliteStore) -> Processor:
-    """A processor that has loaded its compiled code."""
-    feed(Processor(SqliteStore(), SETTINGS), City(200, 20).events())
+    """A processor that is ready, as a worker's is."""
+    rehearse()
+    spare_the_collector()
     return Processor(store, SETTINGS)
 
 
@@ -71,6 +72,8 @@ def one_address(store: SqliteStore) -> None:
 
 
 def five_years(store: SqliteStore) -> None:
+    from tests.longevity import years  # only here, or its libraries would count in every case's memory
+
     sizes = [(stored / 1e6, peak_megabytes()) for stored in years(store, 5, per_day=100, people=400)]
     stored, memory = ([f"{size:,.0f}" for size in each] for each in zip(*sizes, strict=True))
     measured = f"stored {', '.join(stored)} MB; memory {', '.join(memory)} MB"
@@ -87,12 +90,12 @@ def many_jurisdictions(store: SqliteStore) -> None:
     stored = sum(len(write.value) for write in store.contents().writes) / count / 1e6
     wall = to_micros(START) + 5000 * DAY
     tick = min(seconds(lambda n=n: processor.process([Tick(wall + n * SECOND)])) for n in range(3)) / count
-    loading = seconds(lambda: Processor(store, SETTINGS).process([Tick(wall)])) / count
     last = incidents[-1]
     lone = [
         Incident(f"lone {n}", last.time, last.lon + n / 1000, last.lat, last.category) for n in range(count)
     ]
     alone = sum(feed(processor, [incident], str(n))[0] for n, incident in enumerate(lone)) / count
+    loading = seconds(lambda: Processor(store, SETTINGS).process([Tick(wall)])) / count
     report(
         "One jurisdiction of 30 incidents a day, with full history",
         f"{memory:.1f} MB in a worker, {stored:.1f} MB stored; {loading * 1000:.0f} ms to load, "

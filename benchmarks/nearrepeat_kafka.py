@@ -24,7 +24,7 @@ from tests.services import Broker, RedisServer, until
 
 MONDAY = datetime(2016, 3, 28, tzinfo=UTC)  # on which a period of 28 days begins
 FLOWS = FlowSettings(cells=(200, 250, 300, 350, 400, 500, 700, 1000), refresh=28)
-TURNS, PROBES = 3, 120
+TURNS, PROBES = 5, 70
 
 
 def delays(deployment: Deployment, events: list[Incident], moment: datetime) -> list[float]:
@@ -56,7 +56,9 @@ def main() -> None:
         tempfile.TemporaryDirectory() as scratch,
         Broker(Path(scratch)) as broker,
         RedisServer(Path(scratch)) as redis,
-        Deployment(fresh_settings(broker, "flows"), redis.url, Path(scratch), flows=FLOWS) as deployment,
+        Deployment(
+            fresh_settings(broker, "flows", linger=0), redis.url, Path(scratch), flows=FLOWS
+        ) as deployment,
     ):
         (worker,), sent = deployment.workers(1), 0
         for turn in range(TURNS):
@@ -69,9 +71,7 @@ def main() -> None:
             snapshots.append(first)
             busy += rest
             wait, *rest = delays(deployment, year[stop + PROBES : sent], monday + timedelta(FLOWS.delay))
-            waits.append(
-                wait
-            )  # this event had to wait for the result, which shows that the test was not over
+            waits.append(wait)  # if this event had to wait for the result, the test was not over
             calm += rest
         rebalances = worker.output().count("holding partitions") - 1
     during, after = (quantiles(times, n=100)[-1] * 1000 for times in (busy, calm))

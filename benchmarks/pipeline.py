@@ -1,4 +1,4 @@
-"""Kafka to Redis with every feature on, beside a plain Faust agent that only decodes."""
+"""Kafka to Redis, beside a plain Faust agent that only decodes."""
 
 import asyncio
 import json
@@ -12,6 +12,7 @@ from pathlib import Path
 
 import msgspec
 
+from alerts.flows.settings import FlowSettings
 from benchmarks.data import philadelphia
 from benchmarks.timing import report, seconds
 from streams.events import Incident
@@ -23,14 +24,14 @@ from tests.services import Broker, RedisServer, until
 WARM_UP = 20_000
 
 
-def fresh_settings(broker: Broker, tag: str) -> KafkaSettings:
+def fresh_settings(broker: Broker, tag: str, **more: float) -> KafkaSettings:
     topics = Topics(**{field: f"{tag}-{field}" for field in Topics.__struct_fields__})
-    return KafkaSettings(servers=broker.address, group=tag, topics=topics, session_timeout=30)
+    return KafkaSettings(servers=broker.address, group=tag, topics=topics, session_timeout=30, **more)
 
 
 def plain_agent(kafka: KafkaSettings, count: int, answer: Connection) -> None:
     async def run() -> None:
-        app = plain_app(kafka, "plain")
+        app = plain_app(kafka, f"{kafka.group}-plain")
 
         @app.agent(app.topic(kafka.topics.incidents, value_serializer="raw"))
         async def decode(stream):
@@ -75,13 +76,17 @@ def main() -> None:
     year = philadelphia()
     cities = [msgspec.structs.replace(e, jurisdiction=f"city {n}") for e in year for n in range(4)]
     with tempfile.TemporaryDirectory() as scratch, Broker(Path(scratch)) as broker:
-        kafka, folder = fresh_settings(broker, "backlog"), Path(scratch) / "redis"
-        folder.mkdir()
-        with RedisServer(folder) as redis, Deployment(kafka, redis.url, folder) as deployment:
-            ours = backlog_rate(deployment, cities)
-        theirs = plain_rate(kafka, len(year))
-    measured = f"{ours:,.0f}/s, {ours / theirs:.1f}x a plain Faust agent ({theirs:,.0f}/s)"
-    report(f"Kafka to Redis, {len(cities):,} incidents, one worker", measured, "5x")
+        for tag, flows, what in (("all", True, "every feature on"), ("less", False, "flows off")):
+            kafka, folder = fresh_settings(broker, tag), Path(scratch) / tag
+            folder.mkdir()
+            with (
+                RedisServer(folder) as redis,
+                Deployment(kafka, redis.url, folder, flows=FlowSettings(enabled=flows)) as deployment,
+            ):
+                ours = backlog_rate(deployment, cities)
+            theirs = plain_rate(kafka, len(year))
+            measured = f"{ours:,.0f}/s, {ours / theirs:.1f}x a plain Faust agent ({theirs:,.0f}/s)"
+            report(f"Kafka to Redis, {len(cities):,} incidents, one worker, {what}", measured, "5x")
 
 
 if __name__ == "__main__":

@@ -70,16 +70,14 @@ def judge(snapshot: Snapshot, as_of: int, settings: FlowSettings) -> Verdicts:
     xyz = np.frombuffer(snapshot.xyz).reshape(len(time), 3)
     cells = np.frombuffer(snapshot.cells, np.int64).reshape(len(time), -1)
     order = np.argsort(group.astype(np.min_scalar_type(len(snapshot.categories))), kind="stable")
-    time, xyz, cells = time[order], xyz.take(order, axis=0), cells.T.take(order, axis=1)
     stop = 0
     for (category, reach), size in zip(snapshot.categories, np.bincount(group).tolist(), strict=False):
-        own, stop = slice(stop, stop + size), stop + size
+        own, stop = order[stop : stop + size], stop + size
         for grid, side in enumerate(reach.sides if size > 1 else ()):
+            incidents = xyz.take(own, axis=0), time[own], cells[own, grid]
             scale = side, reach.radius, reach.span
             try:
-                found = significance(
-                    xyz[own], time[own], cells[grid, own], *scale, settings.alpha, QUICK, settings.seed
-                )
+                found = significance(*incidents, *scale, settings.alpha, QUICK, settings.seed)
             except InputError:
                 verdicts.untested += 1
             else:

@@ -77,7 +77,9 @@ class LiveHotspots:
         """
         table, grid = self.table, self._grid
         while self._step < stop:
-            self._spots = with_room(self._spots, self._counters.item(state.SPOTS) + self._named * 9 // 8 + 8)
+            # One step could make a hotspot of every row. Room that is never written to takes no memory.
+            used = self._counters.item(state.SPOTS) + 1
+            self._spots = with_room(self._spots, used + self._named * 9 // 8 + 8, used)
             arguments: tuple[Any, ...] = (
                 *(table.xyz, table.time, table.group, self._reach, grid.cells, grid.entries, grid.used),
                 *(self._nodes, self._spots, self._lists, self._counters, self._names, self._name_ends),

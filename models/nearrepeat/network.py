@@ -67,7 +67,8 @@ class Network:
         rows = rows[np.argsort(self.table.time[rows], kind="stable")]
         while True:
             sizes = np.array([len(self._pool), len(self._buckets), len(self._routes)])
-            sizes[self._used * [2, 4, 4] > sizes] *= 4
+            # Small tables grow faster, to be rebuilt less often.
+            sizes *= np.where(self._used * [2, 4, 4] <= sizes, 1, np.where(sizes < 2**16, 4, 2))
             sizes[0] = max(sizes[0], 6 * len(rows))
             self._clear(sizes)
             if self._walk(rows, _NO_KINDS):
