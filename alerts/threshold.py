@@ -35,6 +35,7 @@ class ThresholdRule:
         self._size = (settings.enabled and settings.size) or NO_THRESHOLD
         self._growth = (settings.enabled and settings.growth) or NO_THRESHOLD
         self._span = cache(lambda category: from_days(scene.settings.scale(category).span))
+        self._unsaved: set[str] = set()
         self._followed = 0  # how much of the hotspots' lineage has been read
         self._episodes = {key: msgspec.json.decode(e, type=Episode) for key, e in memory.records.items()}
         self._covered = {number: e for e in self._episodes.values() for number in e.hotspots}
@@ -117,7 +118,7 @@ class ThresholdRule:
         self._covered[number] = episode
         self._hotspots.mute(number)
         episode.hotspots.append(number)
-        self._memory.put(episode.alert.id, msgspec.json.encode(episode))
+        self._unsaved.add(episode.alert.id)
 
     def _follow_lineage(self) -> None:
         lineage = self._hotspots.lineage
@@ -141,12 +142,15 @@ class ThresholdRule:
                 self._memory.delete(key)
                 self._scene.emit(msgspec.structs.replace(episode.alert, ended=True))
             elif cooled:
-                self._memory.put(key, msgspec.json.encode(episode))
+                self._unsaved.add(key)
 
     def save(self) -> None:
         """The hotspots hand over their lineage next, and start a new one."""
         self._follow_lineage()
         self._followed = 0
+        for key in self._unsaved & self._episodes.keys():
+            self._memory.put(key, msgspec.json.encode(self._episodes[key]))
+        self._unsaved.clear()
 
     def status(self) -> dict[str, Any]:
         return {}

@@ -1,6 +1,7 @@
 """A snapshot of the window, and its test for significance, which runs beside ingestion."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import msgspec
 import numpy as np
@@ -54,9 +55,15 @@ class Refresh:
         self._job = snapshot, as_of, settings
         self._future = _background.submit(judge, *self._job)
 
-    def result(self) -> Verdicts:
-        """Waits only if event time has outrun the test, as in a replay."""
-        return judge(*self._job) if self._future.cancel() else self._future.result()
+    def result(self, later: Iterable["Refresh"] = ()) -> Verdicts:
+        """If event time has outrun the test, as in a backlog, the wait is spent on `later` ones."""
+        for refresh in (self, *later):
+            if self._future.done():
+                break
+            if refresh._future.cancel():
+                refresh._future = Future()
+                refresh._future.set_result(judge(*refresh._job))
+        return self._future.result()
 
     def abandon(self) -> None:
         self._future.cancel()

@@ -64,7 +64,7 @@ class FlowRule:
             waiting.extend(islice(schedule, 1))
             yield from self._watch(changes, start, step)
             yield step
-            self._unsaved, start = refresh.result(), step
+            self._unsaved, start = refresh.result(later for _, later in reversed(waiting)), step
             self._episodes.renew(self._unsaved, int(changes.now[step]))
         yield from self._watch(changes, start, len(changes.ends))
 
