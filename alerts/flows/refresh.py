@@ -1,5 +1,7 @@
 """A snapshot of the window, and its test for significance, which runs beside ingestion."""
 
+import os
+import sys
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -11,8 +13,14 @@ from models.errors import InputError
 from models.nearrepeat.network import Network, Reach
 from models.nearrepeat.significance import QUICK, Significance, significance
 
+
+def _give_way() -> None:
+    if sys.platform == "linux":  # elsewhere this would slow the whole process
+        os.nice(5)
+
+
 # One thread serves every jurisdiction, which leaves the other cores to ingestion. It starts on first use.
-_background = ThreadPoolExecutor(1, thread_name_prefix="flows")
+_background = ThreadPoolExecutor(1, "flows", initializer=_give_way)
 
 
 class Snapshot(msgspec.Struct):
