@@ -57,7 +57,7 @@ def _months(source: Source) -> Figure:
     ends = np.array([source.local_time.min() - DAY, source.local_time.max() + DAY]).astype("M8[us]")
     if np.isin(ends.astype("M8[M]"), months).any():
         caption += " The first or last month may be incomplete."
-    ticks = {"dtick": "M1", "tickformat": "%b<br>%Y"} if months[-1] - months[0] <= 13 else {}
+    ticks = {"dtick": "M1", "tickformat": "%b<br>%Y"} if (months[-1] - months[0]).astype(int) <= 13 else {}
     layout = {"xaxis": {"type": "date", "hoverformat": "%B %Y", **ticks}, "yaxis": axis("Incidents")}
     return Figure("By month", caption, _bars(months.astype(str), counts), layout, 340)
 
