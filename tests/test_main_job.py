@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 import httpx
 
-from tests.deployment import Deployment, metric
+from streams.kafka.record import partition_of
+from tests.deployment import Deployment
 from tests.services import NEARWATCH, Server, free_port, program, until
 
 
@@ -21,8 +22,8 @@ def test_a_year_through_kafka_equals_its_replay(shared_data, kafka, redis_url, t
         server, workers = deployment.start("serve"), deployment.workers(2)
         query = deployment.enter_context(prometheus(tmp_path, [server, *workers]))
         sender = deployment.enter_context(Server([*NEARWATCH, "send", *files], env=deployment.environment))
-        until(lambda: deployment.total() > 30_000, every=0.01)
-        busy = max(workers, key=lambda worker: metric(worker, "nearwatch_worker_events_total"))
+        busy = next(worker for worker in workers if partition_of("default", kafka.partitions) in held(worker))
+        until(deployment.total, every=0.01)  # a commit holds about half of the year at most
         busy.kill()
         assert deployment.total() < summary["accepted"], "the kill came too late to show anything"
         assert sender.process.wait(120) == 0
@@ -51,6 +52,10 @@ def test_a_year_through_kafka_equals_its_replay(shared_data, kafka, redis_url, t
         until(lambda: query('sum(nearwatch_events_total{outcome="accepted"})') == summary["accepted"])
         assert query("sum(nearwatch_window_incidents)") == len(live)
         assert query("sum(nearwatch_worker_events_total)") > 0
+
+
+def held(worker):
+    return json.loads(worker.output().rpartition("holding partitions")[2].splitlines()[0])
 
 
 @contextmanager
