@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
-from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -61,6 +60,7 @@ class Scene:
 
     jurisdiction: str
     table: IncidentTable
+    observations: Observations  # the table's offenders, decoded once for all rules
     settings: HotspotSettings
     hotspots: Hotspots
     emit: Callable[[Alert], None]
@@ -70,17 +70,9 @@ class Scene:
     wall: int | None = None  # when the batch at hand was received; None in a replay
     backfill: bool = False  # the batch at hand is history, and its alerts go nowhere
 
-    @cached_property
-    def observations(self) -> Observations:
-        """The table's offenders, decoded once for all rules."""
-        return Observations(self.table, self.settings.attributes)
-
     def moment(self, row: int) -> datetime:
         """When an incident happened, in local time."""
-        time = self.table.time[row]
-        if self.zone:
-            return to_datetime(time).astimezone(self.zone)
-        return to_datetime(time, self.table.rows["offset"][row])
+        return to_datetime(self.table.time[row], self.zone or self.table.rows["offset"][row])
 
     def incidents(self, rows: Rows) -> list[dict[str, Any]]:
         """Incidents as evidence shows them, with nothing personal."""

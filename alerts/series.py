@@ -68,12 +68,8 @@ class SeriesRule:
                     self._report(added, series)
 
     def _enter(self, row: int) -> None:
-        table, seen = self._scene.table, self._scene.observations
-        seen.update()
-        if seen.named[row]:
-            start = seen.start.item(row)
-            codes = seen.codes[start : start + seen.count.item(row), -1].tolist()
-            ids = sorted(seen.offenders.values[code] for code in codes if code >= 0)
+        table = self._scene.table
+        if ids := self._scene.observations.offender_ids(row):
             self._offenders[row] = [(table.group.item(row), found) for found in ids]
             for who in self._offenders[row]:
                 insort(self._incidents[who], (table.time.item(row), row))

@@ -22,3 +22,8 @@ def kernel(function: Function) -> Function:
 def step(function: Function) -> Function:
     """Like `kernel`, for a function that only kernels call. It is inlined, and cached as part of them."""
     return cast(Function, njit(forceinline=True, **_BARE, **_UNWRAPPED)(function))
+
+
+def allocating_step(function: Function) -> Function:
+    """Like `step`, for a function that makes arrays. Its callers need Numba's runtime too."""
+    return cast(Function, njit(error_model="numpy", **_UNWRAPPED)(function))

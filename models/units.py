@@ -1,6 +1,7 @@
 """Units shared by every model: time is whole microseconds since 1970 UTC, distance is metres."""
 
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import cache
 
 SECOND = 1_000_000
 MINUTE = 60 * SECOND
@@ -22,14 +23,19 @@ def to_micros(moment: datetime) -> int:
     return (moment - EPOCH) // MICROSECOND
 
 
-def to_datetime(micros: int, offset_seconds: int = 0) -> datetime:
-    """The inverse of `to_micros`, shown at the given offset from UTC.
+def to_datetime(micros: int, zone: tzinfo | int = 0) -> datetime:
+    """The inverse of `to_micros`, shown in a zone, or at so many seconds east of UTC.
 
     >>> to_datetime(DAY, -5 * 3600).isoformat()
     '1970-01-01T19:00:00-05:00'
     """
-    moment = EPOCH + timedelta(microseconds=int(micros))
-    return moment.astimezone(timezone(timedelta(seconds=int(offset_seconds)))) if offset_seconds else moment
+    moment = EPOCH + MICROSECOND * int(micros)
+    return moment.astimezone(zone if isinstance(zone, tzinfo) else _fixed(int(zone))) if zone else moment
+
+
+@cache
+def _fixed(seconds: int) -> tzinfo:
+    return timezone(timedelta(seconds=seconds))
 
 
 def from_days(days: float) -> int:

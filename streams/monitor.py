@@ -65,6 +65,7 @@ class Monitor:
         scene = self._scene = Scene(
             self._jurisdiction,
             table,
+            observations,
             settings.hotspots,
             hotspots,
             self._emit,
@@ -72,7 +73,6 @@ class Monitor:
             ledger.clock.now,
             ledger.window.start,
         )
-        scene.observations = observations
         self._threshold = ThresholdRule(scene, settings.threshold, memories["threshold"], hotspots)
         rules: dict[str, Rule] = {
             "threshold": self._threshold,

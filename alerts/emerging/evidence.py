@@ -1,6 +1,5 @@
 """What an emerging-hotspot alert says."""
 
-import math
 from datetime import date
 from functools import lru_cache
 from typing import Any
@@ -10,15 +9,15 @@ import numpy as np
 from alerts.scene import Scene
 from models.emerging.budget import by_chance
 from models.emerging.census import POINTS, Census
-from models.emerging.flare import Case, Flare, local_moment
+from models.emerging.flare import Case, Flare
 from models.emerging.hours import by_hour, usual_hours
 from models.emerging.scan import FlareScan
-from models.geometry import ECCENTRICITY_SQUARED, on_earth
+from models.geometry import on_earth, to_lon_lat
 from models.homogeneity.observations import Observations
 from models.homogeneity.reading import FEWEST_INCIDENTS
 from models.homogeneity.summary import describe
 from models.incidents import IncidentTable
-from models.units import DAY, HOUR, SECOND
+from models.units import DAY, HOUR, SECOND, to_datetime
 
 SHOWN = 100  # the most incidents that an alert lists: the newest
 DECIMALS = 6
@@ -38,7 +37,7 @@ class Witness:
 
     def evidence(self, flare: Flare, now: int) -> dict[str, Any]:
         finding, shown = flare.finding, flare.cases[-SHOWN:]
-        end = local_moment((finding.hour + 1) * HOUR, (shown[-1].local - shown[-1].time) // SECOND)
+        end = to_datetime((finding.hour + 1) * HOUR, (shown[-1].local - shown[-1].time) // SECOND)
         until = end.isoformat()
         return {
             "observed": flare.observed,
@@ -48,7 +47,7 @@ class Witness:
             "by_chance_per_month": _figure(by_chance(finding.usual, finding.odds)),
             "radius": finding.radius,
             "days": finding.hours / 24,
-            "centre": _degrees(*finding.centre) if self._scene.table.space is on_earth else None,
+            "centre": _degrees(finding.centre) if self._scene.table.space is on_earth else None,
             "until": until,
             "baseline_days": flare.census.history // 24,
             "incidents": [case.listing for case in shown],
@@ -104,10 +103,8 @@ def _how_often(per_month: float) -> str:
     return "about once a month" if months > 2 / 3 else f"about {per_month:.0f} times a month"
 
 
-def _degrees(x: float, y: float, z: float) -> list[float]:
-    """`to_lon_lat` for one point, at a tenth of its cost."""
-    lon, lat = math.atan2(y, x), math.atan2(z, (1 - ECCENTRICITY_SQUARED) * math.hypot(x, y))
-    return [round(math.degrees(lon), DECIMALS), round(math.degrees(lat), DECIMALS)]
+def _degrees(point: tuple[float, float, float]) -> list[float]:
+    return [round(float(degrees), DECIMALS) for degrees in to_lon_lat(np.array(point))]
 
 
 def _figure(value: float) -> float:

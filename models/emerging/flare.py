@@ -4,15 +4,14 @@ A flare-up seldom holds more than a dozen incidents, and for so few plain Python
 """
 
 import math
-from datetime import datetime, timedelta, timezone, tzinfo
-from functools import cache
+from datetime import timedelta, tzinfo
 from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 from models.emerging.census import tail
 from models.emerging.scan import Finding, FlareScan
 from models.incidents import IncidentTable
-from models.units import DAY, EPOCH, MICROSECOND, MINUTE, NEVER, SECOND
+from models.units import DAY, MICROSECOND, MINUTE, NEVER, SECOND, to_datetime
 
 FEWEST = 3
 RATIO = 2  # the least multiple of what was expected
@@ -20,16 +19,6 @@ UNUSUAL = 0.02  # the place's own ups and downs must give such a count no more o
 HABIT = 3  # a circle that has held as many this often before comes in bursts, as a stadium does
 ADDRESS = 15.0  # metres
 ONE_ADDRESS = 0.8  # a larger share at one address cannot be told from a default address
-
-
-def local_moment(time: int, zone: tzinfo | int) -> datetime:
-    """A time in a zone, or at so many seconds east of UTC."""
-    return (EPOCH + MICROSECOND * time).astimezone(_fixed(zone) if isinstance(zone, int) else zone)
-
-
-@cache
-def _fixed(seconds: int) -> tzinfo:
-    return timezone(timedelta(seconds=seconds))
 
 
 class Case(NamedTuple):
@@ -54,7 +43,7 @@ class Cases(dict[int, Case]):
     def __missing__(self, row: int) -> Case:
         table, zone = self._table, self._zone
         time, end, _, _, lon, lat, offset, _, area, _ = table.rows.item(row)
-        moment = local_moment(time, zone or offset)
+        moment = to_datetime(time, zone or offset)
         written = time + offset * SECOND
         local = time + (moment.utcoffset() or timedelta()) // MICROSECOND if zone else written
         case = self[row] = Case(

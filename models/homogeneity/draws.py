@@ -1,20 +1,17 @@
 """The compiled loops that compare sets of incidents with random draws of whole incidents."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from models.compiled import step
+from models.compiled import allocating_step, step
 from models.geometry import Floats
 from models.homogeneity.entropy import TOLERANCE
 from models.homogeneity.loops import Codes, Ints, measure_sets
 
 Flags = NDArray[np.bool_]
-_UNWRAPPED: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-_inner = njit(error_model="numpy", **_UNWRAPPED)  # like `step`, but it may allocate
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -104,7 +101,7 @@ def _below(state: np.uint64, limit: int) -> int:
     return np.int64((state >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))  # type: ignore[return-value]
 
 
-@_inner
+@allocating_step
 def _draw(
     codes: Codes,
     start: Ints,
@@ -163,7 +160,7 @@ def _draw(
             pool[k], pool[swapped[k]] = pool[swapped[k]], pool[k]
 
 
-@_inner
+@allocating_step
 def _solved(column: Ints, rows: Ints, solved: Flags) -> Ints:
     """`column[solved[rows]]`, which takes longer to compile."""
     kept, size = np.zeros(len(rows), np.int64), 0

@@ -106,6 +106,13 @@ class Observations:
         source = np.repeat(np.arange(len(count)), count)
         return source, np.arange(len(source)) + (self.start[rows] - (np.cumsum(count) - count))[source]
 
+    def offender_ids(self, row: int) -> list[str]:
+        """The ids of a row's offenders, in order, less placeholders that would link strangers."""
+        self.update()
+        start = self.start.item(row)
+        codes = self.codes[start : start + self.count.item(row), -1].tolist()
+        return sorted(self.offenders.values[code] for code in codes if code >= 0)
+
     def take(self, table: IncidentTable, rows: Rows) -> "Observations":
         """The observations of `table`, which is `self.table.take(rows)`, without decoding them again."""
         taken, index = Observations(table, self.names), self.of(rows)[1]

@@ -12,6 +12,7 @@ from alerts.alert import Alert
 from alerts.emerging.rule import EmergingRule
 from alerts.emerging.settings import EmergingSettings
 from alerts.scene import Memory, Scene
+from models.homogeneity.observations import Observations
 from models.incidents import IncidentTable, Rows
 from models.scale import HotspotSettings
 from models.units import NEVER
@@ -81,6 +82,8 @@ class Past:
         table.alive[:] = False  # nothing is known yet
         rows, clock = np.arange(len(order), dtype=np.int32), released(records)
         changes = Changes(rows, np.full_like(rows, -1), clock, rows[:0], np.zeros_like(rows))
+        hotspots = HotspotSettings()
+        observations = Observations(table, hotspots.attributes)
 
         def run(settings: EmergingSettings, cleared: Rows) -> tuple[list[Told], Rows]:
             told: list[Told] = []
@@ -95,7 +98,9 @@ class Past:
                     )
                     seen.add(alert.id)
 
-            scene = Scene("backtest", table, HotspotSettings(), _NoHotspots(), emit, self.zone, NEVER, NEVER)
+            scene = Scene(
+                "backtest", table, observations, hotspots, _NoHotspots(), emit, self.zone, NEVER, NEVER
+            )
             rule = EmergingRule(scene, settings, Memory())
             rule.scan.clear(cleared)
             for step in rule.run(changes):
