@@ -62,7 +62,7 @@ def alerts_of(events, cuts=(), restart_every=0, received=None):
     return list(map(msgspec.json.encode, alerts))
 
 
-@settings(max_examples=6)
+@settings(max_examples=10)
 @given(st.integers(0, 2**31), st.sampled_from([0, 0.5, 4]), st.sampled_from([0, 0.2, 0.6]), st.integers(1, 3))
 def test_batches_restarts_and_the_wall_clock_change_no_alert(seed, lateness, churn, restart_every):
     events = feed(seed, lateness, churn)

@@ -183,7 +183,7 @@ def test_a_category_is_watched_at_its_own_scale_on_every_grid():
     assert {alert.evidence["cell"] for alert in deployment.send(city())} == {500, 100}
 
 
-@settings(max_examples=6)
+@settings(max_examples=12)
 @given(st.integers(0, 2**32))
 def test_nothing_depends_on_batches_or_restarts(seed):
     rng = np.random.default_rng(seed)

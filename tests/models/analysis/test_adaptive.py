@@ -18,7 +18,7 @@ def test_it_beats_the_best_single_radius():
     points, truth = mixed_densities(1500, seed=11)
     single = max(
         adjusted_rand_score(truth, DBSCAN(eps, min_samples=least).fit_predict(points))
-        for eps in np.geomspace(0.4, 6, 6)
+        for eps in np.geomspace(0.2, 8, 10)
         for least in (5, 15)
     )
     assert adjusted_rand_score(truth, AdaptiveDBSCAN().fit_predict(points)) > max(single + 0.1, 0.85)

@@ -55,7 +55,7 @@ histories = st.builds(
 )
 
 
-@settings(max_examples=10)
+@settings(max_examples=12)
 @given(histories, st.sampled_from([90, 365]))
 def test_odds_equal_a_plain_computation_on_what_was_current(made, days):
     table, changes = made

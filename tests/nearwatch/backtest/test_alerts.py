@@ -43,7 +43,8 @@ def saved(incidents, folder):
 def test_the_targets_hold_on_philadelphia(shared_data):
     files = sorted(map(str, (shared_data / "philadelphia").iterdir()))
     chosen = [f"--category={name}" for name in FOUR]
-    result = CliRunner().invoke(cli, ["backtest", *files, *chosen, "--plantings=3", "--json"])
+    options = ["--shuffles=20", "--plantings=3", "--json"]
+    result = CliRunner().invoke(cli, ["backtest", *files, *chosen, *options])
     found = json.loads(result.stdout)["alerts"]
     total, burglary = found["total"], found["categories"][0]
     assert total["alerts"] >= 75 and total["shuffled_share"] <= 0.15 and total["lift"] >= 2.5

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 import msgspec
+import pytest
 
 from models.units import SECOND, to_micros
 from nearwatch.demo.show import PLAYED_DAYS, show_of_files
@@ -23,8 +24,10 @@ def test_every_event_of_a_file_is_loaded_or_played_once_and_gaps_take_no_time():
     assert show.cues[-1].second < 60
 
 
-def test_the_first_half_minute_has_a_series_and_a_rising_risk():
-    now = datetime(2026, 3, 9, 0, 5, tzinfo=UTC)  # just past midnight, on the day after the clocks change
+@pytest.mark.parametrize(
+    "now", [datetime(2026, 3, 9, 0, 5, tzinfo=UTC), datetime(2026, 8, 15, 19, tzinfo=UTC)]
+)
+def test_on_any_day_the_first_half_minute_has_a_series_and_a_rising_risk(now):
     show, store, settings = simulated_show(now), SqliteStore(), Settings(timezone=TIMEZONE)
     Activations(store).activate(show.model, None, "test", now)
     processor = Processor(store, settings)
